@@ -1,0 +1,1 @@
+"""Frames to tracked people. Builds on `video` and `skeleton`; only `cuda` uses torch."""

@@ -1,0 +1,1 @@
+"""From tracks to labels: scores over time, segments, and the one recogniser for files and cameras."""

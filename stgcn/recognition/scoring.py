@@ -1,0 +1,102 @@
+"""Class probabilities for windows, for each moment of a track, and for whole clips."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from stgcn.errors import StgcnError
+from stgcn.network.devices import Replay, autocast, fast_precision, present_bodies
+from stgcn.network.model import UNKNOWN, Model
+from stgcn.skeleton.sequence import RATE
+from stgcn.windows.bank import Bank, send
+from stgcn.windows.sampling import HOP
+from stgcn.windows.simulation import through_fixed_camera
+
+
+class Scorer:
+    """Banks given to it must be on the model's joints. The CPU computes in float32 unless `precision` says not."""
+
+    def __init__(self, model: Model, device: torch.device, precision: torch.dtype | None = None) -> None:
+        self.model, self.device, self._description = model, device, model.description
+        self.network = model.network.folded().to(device)
+        self._precision = precision or (fast_precision(device) if device.type == "cuda" else torch.float32)
+        self._batch = 512 if device.type == "cuda" else max(1, 32768 // (len(model.layout) * self._description.window.frames))
+        self._forward = Replay(self._probabilities)
+
+    def _probabilities(self, windows: Tensor, bodies: Tensor) -> Tensor:
+        with autocast(self.device, self._precision):
+            return (self.network(windows, bodies).float() / self._description.temperature).softmax(-1)
+
+    def windows(self, bank: Bank, clips: np.ndarray, positions: np.ndarray) -> Tensor:
+        """What the network is given."""
+        windows = send(bank.gather(clips, positions, self._description.people), self.device)
+        dims = windows.shape[-1] - 1
+        if dims < self._description.dims:
+            raise StgcnError(f"{self.model.source}: needs 3D keypoints, and these are 2D")
+        return through_fixed_camera(windows, send(clips, self.device)) if dims > self._description.dims else windows
+
+    def _batches(self, bank: Bank, clips: np.ndarray, positions: np.ndarray) -> Iterator[tuple[Tensor, Tensor]]:
+        for i in range(0, len(clips), self._batch):
+            batch = clips[i : i + self._batch]
+            bodies = present_bodies(bank.people[batch], self._description.people, self.device)
+            yield self.windows(bank, batch, positions[i : i + self._batch]), bodies
+
+    @torch.inference_mode()
+    def of_windows(self, bank: Bank, clips: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """(windows, classes)"""
+        return torch.cat([self._forward(*batch).clone() for batch in self._batches(bank, clips, positions)]).cpu().numpy()
+
+    @torch.inference_mode()
+    def embeddings(self, bank: Bank, clips: np.ndarray) -> np.ndarray:
+        """(clips, width), from the middle of each clip."""
+        window, lengths = self._description.window, bank.frames[clips] - 1.0
+        spans = lengths if window.sampling == "whole_clip" else np.minimum(lengths, window.spans[0])
+        batches = self._batches(bank, clips, window.positions((lengths - spans) / 2, spans))
+        return torch.cat([self.network.forward_features(*batch) for batch in batches]).cpu().numpy()
+
+    def timelines(self, bank: Bank, clips: np.ndarray) -> list[np.ndarray]:
+        """For each clip (moments, classes): a moment every `HOP` seconds, judged by the windows centred on it."""
+        window = self._description.window
+        slides = [(clip, *window.sliding(bank.frames[clip], span)) for clip in clips for span in window.spans]
+        counts = [len(starts) for _, starts, _ in slides]
+        owners, spans = (np.repeat([slide[column] for slide in slides], counts) for column in (0, 2))
+        scores = self.of_windows(bank, owners, window.positions(np.concatenate([slide[1] for slide in slides]), spans))
+        views = []
+        for (clip, starts, span), (first, last) in zip(slides, pairwise(np.cumsum([0, *counts]))):
+            moments = np.arange(0, bank.frames[clip], HOP * RATE)
+            place = np.interp(moments, starts + span / 2, np.arange(first, last))
+            views.append(scores[np.rint(place).astype(int)])
+        return [np.mean(views[i : i + len(window.spans)], axis=0) for i in range(0, len(views), len(window.spans))]
+
+    def latest(self, bank: Bank, clips: np.ndarray) -> np.ndarray:
+        """(clips, classes), from the windows that end at each clip's last frame; the shortest counts most."""
+        window, lengths = self._description.window, bank.frames[clips] - 1.0
+        spans = np.minimum(lengths, np.array(window.spans)[:, None])
+        positions = window.positions((lengths - spans).ravel(), spans.ravel())
+        scores = self.of_windows(bank, np.tile(clips, len(spans)), positions).reshape(len(spans), len(clips), -1)
+        return np.average(scores, axis=0, weights=1 / np.array(window.spans))
+
+    def of_clips(self, bank: Bank, clips: np.ndarray) -> np.ndarray:
+        """(clips, classes). A clip with no frames scores 0 throughout."""
+        scores = np.zeros((len(clips), len(self.model.labels)), np.float32)
+        filled, window = np.flatnonzero(bank.frames[clips]), self._description.window
+        for chunk in (filled[i : i + 8192] for i in range(0, len(filled), 8192)):
+            if window.sampling == "whole_clip":
+                positions = window.positions(np.zeros(len(chunk)), bank.frames[clips[chunk]] - 1.0)
+                scores[chunk] = self.of_windows(bank, clips[chunk], positions)
+            else:
+                scores[chunk] = [self.pooled(timeline) for timeline in self.timelines(bank, clips[chunk])]
+        return scores
+
+    def pooled(self, timeline: np.ndarray) -> np.ndarray:
+        """A clip's scores from its moments', in which action counts for more than the still time around it."""
+        weights = np.exp(timeline @ np.log(self.model.salience)) * timeline.max(1) ** 2
+        return np.average(timeline, axis=0, weights=weights)
+
+    def decide(self, scores: np.ndarray) -> tuple[str, float]:
+        """The best label and its score; `unknown` where even that is too low."""
+        best = int(scores.argmax())
+        return self.model.labels[best] if scores[best] >= self._description.threshold else UNKNOWN, float(scores[best])

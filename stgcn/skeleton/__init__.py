@@ -1,0 +1,1 @@
+"""The one skeleton type and its layouts. NumPy only; everything else builds on this."""

@@ -1,0 +1,1 @@
+"""Training and evaluation. Builds on `datasets`, `windows`, `network` and `recognition.scoring`."""

@@ -1,0 +1,70 @@
+"""Many ragged clips in one flat tensor, from which windows are gathered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from stgcn.skeleton.layout import Layout
+from stgcn.skeleton.sequence import Skeletons
+
+
+@dataclass(frozen=True, eq=False)
+class Bank:
+    """Clip i is `frames[i] * people[i]` rows of `rows` (rows, joints, channels), frame by frame, at `RATE`."""
+
+    rows: Tensor
+    starts: np.ndarray
+    frames: np.ndarray
+    people: np.ndarray
+    conversion: Tensor | None = None
+    """(wanted joints, stored joints), applied to each window."""
+
+    @classmethod
+    def packed(cls, rows: np.ndarray, frames: np.ndarray, people: np.ndarray) -> "Bank":
+        return cls(torch.from_numpy(rows), np.cumsum(frames * people) - frames * people, frames, people)
+
+    @classmethod
+    def of(cls, clips: Sequence[Skeletons]) -> "Bank":
+        arrays = [clip.regular().keypoints for clip in clips]
+        frames, people = np.array([array.shape[:2] for array in arrays]).T
+        rows = np.concatenate([array.reshape(-1, *array.shape[2:]) for array in arrays], dtype=np.float32)
+        return cls.packed(rows, frames, people)
+
+    def converted(self, stored: Layout, wanted: Layout) -> "Bank":
+        same = stored.joints == wanted.joints
+        return self if same else replace(self, conversion=torch.from_numpy(wanted.conversion_from(stored)))
+
+    def resident(self, device: torch.device) -> "Bank":
+        """On a CUDA device if it takes under half of the free memory; otherwise batches are streamed there."""
+        if device.type != "cuda" or self.rows.nbytes > torch.cuda.mem_get_info(device)[0] / 2:
+            return self
+        conversion = None if self.conversion is None else self.conversion.to(device)
+        return replace(self, rows=self.rows.to(device), conversion=conversion)
+
+    def gather(self, clips: np.ndarray, positions: np.ndarray, people: int) -> Tensor:
+        """Windows of `clips` at fractional frames (clips, time). A position outside its clip gives an empty frame."""
+        last, count = self.frames[clips, None, None] - 1, self.people[clips, None, None]
+        person, positions = np.arange(people)[:, None], positions[:, None]
+        exists = (positions > -0.01) & (positions < last + 0.01) & (person < count)
+        near = np.rint(positions).clip(0, last)
+        far = (near + np.sign(positions - near)).clip(0, last)
+        index = (self.starts[clips, None, None] + np.stack([near, far]).astype(np.int64) * count + person) * exists
+        factors = np.stack([np.abs(positions - near) * exists, exists]).astype(np.float32)[..., None, None]
+        device = self.rows.device
+        share, real = send(factors, device)
+        a, b = self.rows.index_select(0, send(index.ravel(), device)).view(*index.shape, *self.rows.shape[1:])
+        windows = torch.lerp(a, b, share * (torch.minimum(a[..., -1:], b[..., -1:]) > 0)) * real
+        if self.conversion is None:
+            return windows
+        return (self.conversion @ windows) * (self.conversion @ (windows[..., -1:] <= 0).float() == 0)
+
+
+def send(array: np.ndarray | Tensor, device: torch.device) -> Tensor:
+    """To a device, without making the host wait for it."""
+    tensor = torch.as_tensor(array)
+    if device.type == "cuda" and tensor.is_cpu:
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
