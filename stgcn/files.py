@@ -62,12 +62,20 @@ def read_text(path: Path) -> str:
 def read_yaml(path: Path) -> dict[str, Any]:
     """A YAML mapping, its keys in lower case with underscores."""
     try:
-        content = yaml.safe_load(read_text(path).expandtabs(4)) or {}
+        text = read_text(path).expandtabs(4)
+        content, tree = yaml.safe_load(text) or {}, yaml.compose(text, yaml.SafeLoader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise StgcnError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(content, dict):
         raise StgcnError(f"{path}: expected lines of 'key: value'")
-    return {str(key).strip().lower().replace("-", "_").replace(" ", "_"): value for key, value in content.items()}
+    written = [_plain_key(key.value) for key, _ in tree.value] if tree and content else []
+    if len(set(written)) < len(written):
+        raise StgcnError(f"{path}: the key '{max(written, key=written.count)}' is given twice")
+    return {_plain_key(key): value for key, value in content.items()}
+
+
+def _plain_key(key: object) -> str:
+    return str(key).strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def check_new(path: PathLike, overwrite: bool = False, inputs: tuple[PathLike | None, ...] = ()) -> Path:

@@ -1,5 +1,7 @@
 """The largest inputs that are accepted, each well above real use. Imports only `errors`."""
 
+from collections.abc import Sequence
+
 from stgcn.errors import StgcnError
 
 LIMITS = {
@@ -20,8 +22,9 @@ def check_limit(what: str, count: float, source: object) -> None:
         raise StgcnError(f"{source}: {count:,.0f} {what} is outside the limit of {LIMITS[what]:,}")
 
 
-def check_clip(frames: int, bodies: int, joints: int, source: object) -> None:
-    """Refuse a clip of this shape before any memory is spent on it."""
+def check_clip(shape: Sequence[int], source: object) -> None:
+    """Refuse a clip of (frames, bodies, joints) before any memory is spent on it."""
+    frames, bodies, joints = shape
     for what, count in ("frames", frames), ("bodies", bodies), ("joints", joints):
         check_limit(what, count, source)
     check_limit("keypoints", frames * bodies * joints, source)

@@ -5,7 +5,8 @@ import queue
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from itertools import islice
 from typing import Any, TypeVar
 
 from tqdm import tqdm
@@ -19,32 +20,34 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def progress(items: Iterable[T] | None = None, *, show: bool = True, **options: Any) -> "tqdm[T]":
+def progress(items: Iterable[Any] | None = None, *, show: bool = True, **options: Any) -> "tqdm[Any]":
     """A progress bar on stderr, drawn only on a terminal."""
-    return tqdm(items, disable=None if show else True, leave=False, dynamic_ncols=True, **options)  # type: ignore[arg-type]
+    return tqdm(items, disable=None if show else True, leave=False, dynamic_ncols=True, **options)
 
 
 def ordered_map(
     function: Callable[[T], R], items: Iterable[T], workers: int, processes: bool = False
 ) -> Generator[R, None, None]:
-    """A parallel `map` that runs only a little ahead of its consumer, so memory stays flat."""
+    """A parallel `map` that starts at once, and runs only a little ahead of its consumer, so memory stays flat."""
     pool: Executor = ThreadPoolExecutor(workers)
     if processes:
         import loky  # needs neither fork nor a __main__ guard in the user's script
 
         pool = loky.ProcessPoolExecutor(workers)
-    pending: deque[Future[R]] = deque()
-    try:
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > 4 * workers:
+    futures = (pool.submit(function, item) for item in items)
+    pending = deque(islice(futures, 4 * workers))
+
+    def results() -> Generator[R, None, None]:
+        try:
+            while pending:
+                pending.extend(islice(futures, 1))
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        for future in pending:
-            future.cancel()
-        pool.shutdown(wait=processes)
+        finally:
+            for future in pending:
+                future.cancel()
+            pool.shutdown(wait=processes)
+
+    return results()
 
 
 def ahead(items: Iterable[T], depth: int = 4) -> Generator[T, None, None]:

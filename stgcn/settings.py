@@ -21,4 +21,6 @@ class Settings(BaseModel):
             if problem["type"] == "extra_forbidden":
                 raise StgcnError(f"{source}: unknown key '{key}'; {nearest(key, cls.model_fields)}") from None
             reason = problem["msg"].removeprefix("Value error, ")
-            raise StgcnError(f"{source}: {key}: {reason}, not {problem['input']!r:.60}" if key else f"{source}: {reason}") from None
+            raise StgcnError(
+                f"{source}: {key}: {reason}, not {problem['input']!r:.60}" if key else f"{source}: {reason}"
+            ) from None

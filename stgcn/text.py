@@ -14,6 +14,11 @@ def printable(text: object) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", str(text))
 
 
+def redacted(text: object) -> str:
+    """With the credentials and the query of any URL in it left out."""
+    return re.sub(r"(://[^\s?]*\?)\S+", r"\1***", re.sub(r"://[^\n]*@", "://***@", str(text)))
+
+
 def some(words: Sequence[str], most: int = 12) -> str:
     return ", ".join(map(printable, words[:most])) + (f" and {len(words) - most} more" if len(words) > most else "")
 
@@ -31,4 +36,6 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
         [f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+@-]|[\t\r]", cell) else cell for cell in row]
         for row in (header, *rows)
     )
-    write_text(path, content.getvalue(), "utf-8" if content.getvalue().isascii() else "utf-8-sig")  # Excel needs the mark
+    write_text(
+        path, content.getvalue(), "utf-8" if content.getvalue().isascii() else "utf-8-sig"
+    )  # Excel needs the mark

@@ -15,9 +15,8 @@ from tools.corpus.pool import pool
 # How much a second of each label counts towards a clip's label: a kick outweighs the walk up to it.
 SALIENCE = {
     **dict.fromkeys(("standing", "sitting", "lying"), 0.1),
-    **dict.fromkeys(("walking", "running", UNKNOWN), 0.5),
-    **dict.fromkeys(("kicking", "throwing", "jumping", "golf_swing", "tennis_stroke"), 1.5),
-    "falling": 4.0,
+    **dict.fromkeys(("walking", "running", UNKNOWN), 0.3),
+    **dict.fromkeys(("kicking", "falling"), 3.0),
 }
 REPEATED = ("jumping_jacks", "jump_rope", "squat", "push_up", "sit_up", "pull_up", "bench_press")
 TEMPERATURE = 0.8

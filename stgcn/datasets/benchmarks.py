@@ -17,15 +17,17 @@ from stgcn.skeleton.sequence import Skeletons
 _UCLA = dict(
     zip(
         (1, 2, 3, 4, 5, 6, 8, 9, 11, 12),
-        "pick_up_one_hand pick_up_two_hands drop_trash walk_around sit_down stand_up donning doffing throw carry".split(),
+        (
+            "pick_up_one_hand pick_up_two_hands drop_trash walk_around sit_down stand_up donning doffing throw carry"
+        ).split(),
     )
 )
 _UTD = (
     "swipe_left swipe_right wave clap throw arm_cross basketball_shoot draw_x circle_clockwise "
-    "circle_counter_clockwise triangle bowling boxing baseball_swing tennis_swing arm_curl tennis_serve push knock "
-    "catch pick_up_and_throw jog walk sit_to_stand stand_to_sit lunge squat"
+    "circle_counter_clockwise triangle bowling boxing baseball_swing tennis_swing arm_curl tennis_serve push "
+    "knock catch pick_up_and_throw jog walk sit_to_stand stand_to_sit lunge squat"
 ).split()
-_SBU = "approach depart kick push shake_hands hug exchange punch".split()
+_SBU = ["approach", "depart", "kick", "push", "shake_hands", "hug", "exchange", "punch"]
 _SBU_FOLDS = (
     "s01s02 s03s04 s05s02 s06s04",
     "s02s03 s02s07 s03s05 s05s03",
@@ -58,18 +60,24 @@ def _utd(protocol: str, entry: Entry) -> Clip:
 def _penn(protocol: str, entry: Entry) -> Clip:
     clip = _matlab(entry, "x", "y", "action", "train")
     positions = np.stack([clip["x"], clip["y"]], -1)[:, None]
-    skeletons = Skeletons.of(positions, get_layout("penn13"), (positions > 1).all(-1))
-    return Clip(entry.path.stem, str(clip["action"].item()), skeletons, "train" if clip["train"].item() == 1 else "test")
+    skeletons = Skeletons.of(positions, get_layout("penn13"), positions.min(-1) > 1)
+    return Clip(
+        entry.path.stem, str(clip["action"].item()), skeletons, "train" if clip["train"].item() == 1 else "test"
+    )
 
 
 def _sbu(protocol: str, entry: Entry) -> Clip:
-    pair, action, take = (part.lower() for part in entry.file.absolute().joinpath(entry.name * entry.zipped).parts[-4:-1])
+    pair, action, take = (
+        part.lower() for part in entry.file.absolute().joinpath(entry.name * entry.zipped).parts[-4:-1]
+    )
     x, y, z = np.loadtxt(io.BytesIO(entry.read()), delimiter=",", ndmin=2)[:, 1:].reshape(-1, 2, 15, 3).T
     depth = z * 1.28  # metres; x and y are fractions of the picture, whose field of view is Kinect's
     positions = np.stack([(0.5 - x) * 1.12 * depth, (0.5 - y) * 0.84 * depth, depth]).T
     fold = next((i for i, pairs in enumerate(_SBU_FOLDS, 1) if pair in pairs), 5)
     split = "test" if protocol == f"fold{fold}" else "train"
-    return Clip(f"{pair}/{action}/{take}", _SBU[int(action) - 1], Skeletons.of(positions, get_layout("sbu15")), split, pair)
+    return Clip(
+        f"{pair}/{action}/{take}", _SBU[int(action) - 1], Skeletons.of(positions, get_layout("sbu15")), split, pair
+    )
 
 
 _FORMATS: tuple[tuple[str, str, Callable[[str, Entry], Clip], Sequence[str], Sequence[str]], ...] = (
@@ -84,5 +92,7 @@ def recognise(entries: Sequence[Entry], options: ReadOptions) -> Dataset | None:
     for name, pattern, read, labels, protocols in _FORMATS:
         if files := matching(entries, pattern):
             protocol = options.protocol_among(protocols)
-            return Dataset(name, read_each(partial(read, protocol), files, f"a {name} clip"), len(files), labels, protocol)
+            return Dataset(
+                name, read_each(partial(read, protocol), files, f"a {name} clip"), len(files), labels, protocol
+            )
     return None

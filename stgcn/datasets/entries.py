@@ -86,7 +86,7 @@ def _unpack(source: Path, scratch: Path) -> Path:
             if member.isfile() and target.resolve().is_relative_to(scratch.resolve()):
                 target.parent.mkdir(parents=True, exist_ok=True)
                 with target.open("wb") as file:
-                    shutil.copyfileobj(archive.extractfile(member), file)  # type: ignore[misc]
+                    shutil.copyfileobj(archive.extractfile(member), file)  # type: ignore[arg-type]
     return scratch
 
 

@@ -14,7 +14,7 @@ from stgcn.datasets.clips import Clip, Dataset, ReadOptions, Skipped, label_and_
 from stgcn.datasets.entries import Entry, list_entries, matching, open_zip, read_each
 from stgcn.datasets.unpickle import load_data
 from stgcn.errors import StgcnError
-from stgcn.limits import check_clip
+from stgcn.limits import check_clip, check_limit
 from stgcn.skeleton.layout import Layout, layout_for
 from stgcn.skeleton.sequence import Skeletons
 
@@ -67,9 +67,14 @@ def _pyskl(entry: Entry, options: ReadOptions) -> Dataset:
             try:
                 with parsing("its annotation", "a clip"):
                     name = str(annotation.get("frame_dir") or annotation.get("filename") or number)
-                    positions, score = np.asarray(annotation["keypoint"]).swapaxes(0, 1), annotation.get("keypoint_score")
-                    check_clip(*positions.shape[:3], name)
-                    skeletons = Skeletons.of(positions, layout, None if score is None else np.asarray(score).swapaxes(0, 1))
+                    positions, score = (
+                        np.asarray(annotation["keypoint"]).swapaxes(0, 1),
+                        annotation.get("keypoint_score"),
+                    )
+                    check_clip(positions.shape[:3], name)
+                    skeletons = Skeletons.of(
+                        positions, layout, None if score is None else np.asarray(score).swapaxes(0, 1)
+                    )
                     if lists and name not in splits:
                         yield Skipped(name, "in no split of this protocol")
                     for split in dict.fromkeys(splits.get(name, [] if lists else [""])):
@@ -82,7 +87,9 @@ def _pyskl(entry: Entry, options: ReadOptions) -> Dataset:
 
 def _header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
     major, _ = np.lib.format.read_magic(file)
-    shape, fortran, dtype = (np.lib.format.read_array_header_1_0 if major == 1 else np.lib.format.read_array_header_2_0)(file)
+    shape, fortran, dtype = (
+        np.lib.format.read_array_header_1_0 if major == 1 else np.lib.format.read_array_header_2_0
+    )(file)
     if dtype.kind not in "biuf":
         raise ValueError(f"an array of {dtype}")
     return shape, fortran, dtype
@@ -95,7 +102,7 @@ def _rows(entry: Entry) -> Iterator[np.ndarray]:
         if fortran:
             yield from np.frombuffer(file.read(), dtype).reshape(shape, order="F")
             return
-        check_clip(1, 1, 1 if 0 < math.prod(shape[1:]) < 1e8 else -1, entry)
+        check_limit("bytes", math.prod(shape[1:]) * dtype.itemsize, entry)
         for _ in range(shape[0]):
             yield np.frombuffer(file.read(math.prod(shape[1:]) * dtype.itemsize), dtype).reshape(shape[1:])
 
@@ -126,7 +133,7 @@ def _padded(pairs: dict[Entry, Entry], options: ReadOptions) -> Dataset:
                 names, labels = (np.asarray(column).tolist() for column in load_data(file, label_file))
             if len(shape := _shape(array)) != 5 or shape[0] != len(labels) or shape[1] not in (2, 3):
                 raise StgcnError(f"{array}: shape {shape} is not ({len(labels)}, 2 or 3, frames, joints, people)")
-            check_clip(shape[2], shape[4], shape[3], array)
+            check_clip((shape[2], shape[4], shape[3]), array)
             kinect = shape[3] == 25 and any(map(_is_ntu, names[:1]))
             layout = layout_for(shape[3], options.layout or ("ntu25" if kinect else None), array)
             for name, label, row in zip(names, labels, _rows(array)):
@@ -155,7 +162,7 @@ def _ctr_gcn(entry: Entry, options: ReadOptions) -> Dataset:
             x, y = (Entry(f"{array}_{split}.npy", entry.file, zipped=True) for array in "xy")
             if len(shape := _shape(x)) != 3 or shape[2] != 150 or _shape(y)[:-1] != shape[:1]:
                 raise StgcnError(f"{x}: shape {shape} is not (clips, frames, 150) with one one-hot label each")
-            check_clip(shape[1], 2, 25, x)
+            check_clip((shape[1], 2, 25), x)
             for number, (row, hot) in enumerate(zip(_rows(x), _rows(y))):
                 label = ntu.actions()[hot.argmax()] if len(hot) in (60, 120) else str(hot.argmax())
                 people = row.reshape(-1, 2, 25, 3)
@@ -167,7 +174,7 @@ def _ctr_gcn(entry: Entry, options: ReadOptions) -> Dataset:
 
 def _one_array(layout: Layout, entry: Entry) -> Clip:
     shape = _shape(entry)
-    check_clip(shape[0], math.prod(shape[1:-2]), shape[-2], entry)
+    check_clip((shape[0], math.prod(shape[1:-2]), shape[-2]), entry)
     positions = np.load(io.BytesIO(entry.read()))
     label, split = label_and_split(entry.path)
     return Clip(entry.name, label, Skeletons.of(positions[:, None] if len(shape) == 3 else positions, layout), split)

@@ -62,7 +62,7 @@ def parse(content: bytes, source: object) -> np.ndarray:
             places.append((frame, ids[lines[at].split(None, 1)[0]]))  # the id is too long for a float
             joints += lines[at + 2 : at + 27]
             at += 27
-    check_clip(frames, len(ids), 25, source)
+    check_clip((frames, len(ids), 25), source)
     positions = np.zeros((frames, len(ids), 25, 3), np.float32)
     if places:
         values = np.loadtxt(joints, np.float32, usecols=(0, 1, 2), comments=None).reshape(-1, 25, 3)
@@ -74,10 +74,12 @@ def real_people(positions: np.ndarray) -> np.ndarray:
     """At most two, the livelier first. Kinect takes furniture for bodies, and renumbers people it loses."""
     if positions.shape[1] <= 1:
         return positions
-    present = positions.any((2, 3))
+    present = np.asarray(positions.any((2, 3)))
     extent = np.ptp(positions, axis=2)
     squat = ((extent[..., 0] > 0.8 * extent[..., 1]) & present).sum(0) >= 0.7 * present.sum(0)
-    motion = np.array([body[seen].var(0).sum() if seen.any() else 0 for body, seen in zip(positions.swapaxes(0, 1), present.T)])
+    motion = np.array(
+        [body[seen].var(0).sum() if seen.any() else 0 for body, seen in zip(positions.swapaxes(0, 1), present.T)]
+    )
     likely = np.flatnonzero((present.sum(0) > 11) & ~squat)
     people = np.zeros((len(positions), 2, 25, 3), np.float32)
     for body in sorted(likely, key=lambda body: -motion[body]) or [present.sum(0).argmax()]:

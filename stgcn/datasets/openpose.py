@@ -33,17 +33,19 @@ def _tracked(frames: dict[int, list[np.ndarray]], layout: Layout, keep: int, sou
     """The `keep` most prominent people. These files list each frame's poses in no particular order."""
     first, identities = min(frames, default=0), Identities()
     length = max(frames, default=-1) - first + 1
-    check_clip(length, keep, len(layout), source)
+    check_clip((length, keep, len(layout)), source)
     tracks: dict[int, dict[int, np.ndarray]] = defaultdict(dict)
     for frame, poses in sorted(frames.items()):
         check_limit("bodies", len(poses), source)
-        clean = [Skeletons.of(pose[None, None, :, :2], layout, pose[None, None, :, 2]).keypoints[0, 0] for pose in poses]
+        clean = [
+            Skeletons.of(pose[None, None, :, :2], layout, pose[None, None, :, 2]).keypoints[0, 0] for pose in poses
+        ]
         clean = [pose for pose in clean if np.count_nonzero(pose[:, 2]) >= 3]
         for id, pose in zip(identities.assign(frame / RATE, clean), clean):
             tracks[id][frame - first] = pose
 
     def standing_out(track: dict[int, np.ndarray]) -> float:
-        return prominence(Skeletons(np.array([*track.values()])[:, None], np.array([*track]) / RATE, layout))
+        return prominence(Skeletons.of_one(((frame / RATE, pose) for frame, pose in track.items()), layout))
 
     keypoints = np.zeros((length, keep, len(layout), 3), np.float32)
     for person, track in enumerate(sorted(tracks.values(), key=standing_out, reverse=True)[:keep]):
@@ -86,7 +88,9 @@ def recognise(entries: Sequence[Entry], options: ReadOptions) -> Dataset | None:
     for entry in matching(entries, f"[^/]*{_FRAME}"):
         groups[re.sub(f"{_FRAME}$", "", entry.name, flags=re.IGNORECASE)].append(entry)
     if clips := [_Frames(name, tuple(files)) for name, files in groups.items()]:
-        return Dataset("OpenPose", read_each(partial(_openpose, options), clips, "OpenPose JSON"), len(clips), timed=True)
+        return Dataset(
+            "OpenPose", read_each(partial(_openpose, options), clips, "OpenPose JSON"), len(clips), timed=True
+        )
     files = matching(entries, r"[^/]*(?<!_label)\.json")
     for entry in files[:20]:
         with parsing(entry, "JSON"), entry.open() as file:

@@ -115,7 +115,9 @@ def _adjusted(
             if layout:
                 clip.skeletons = clip.skeletons.converted(layout)
             splits = [clip.split] if lists is None else [split for split, listed in lists.items() if names & listed]
-            yield from [replace(clip, split=split) for split in splits] or [Skipped(clip.name, "in no split list")]
+            yield from (replace(clip, split=split) for split in splits)
+            if not splits:
+                yield Skipped(clip.name, "in no split list")
 
 
 @contextmanager
@@ -123,7 +125,12 @@ def opened(data: PathLike | Store, **options: Any) -> Iterator[Store]:
     """`data` as a store: itself if it is one, else preprocessed into a folder that lasts as long as the block."""
     if isinstance(data, Store) or Store.is_at(Path(data)):
         store = data if isinstance(data, Store) else Store.open(data)
-        for option, value in ("layout", store.layout.name), ("protocol", store.protocol), ("exclude", None), ("splits", None):
+        for option, value in (
+            ("layout", store.layout.name),
+            ("protocol", store.protocol),
+            ("exclude", None),
+            ("splits", None),
+        ):
             if options.get(option) not in (None, value):
                 raise UsageError(f"{store.path}: is already preprocessed; --{option} belongs to that step")
         yield store

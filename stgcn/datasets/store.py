@@ -76,7 +76,9 @@ class Store:
                 raise ValueError(f"{_ROWS} has the wrong size")
             rows = np.memmap(folder / _ROWS, "<f4", "c", shape=shape) if shape[0] else np.zeros(shape, np.float32)
             skipped = tuple(Skipped(*entry) for entry in index["skipped"])
-            return cls(folder, index["format"], index["protocol"], index["timed"], layout, labels, skipped, rows, **columns)
+            return cls(
+                folder, index["format"], index["protocol"], index["timed"], layout, labels, skipped, rows, **columns
+            )
 
     def __len__(self) -> int:
         return len(self.names)
@@ -149,7 +151,9 @@ def _write_rows(dataset: Dataset, file: Path, source: object) -> dict[str, Any]:
             key = label_key(clip.label or "")
             spellings[key][" ".join((clip.label or "").split())] += 1
             digest = hashlib.sha256(content).hexdigest()[:16]
-            records.append((clip.name, key, clip.split, clip.group, *skeletons.keypoints.shape[:2], clip.weight, digest))
+            records.append(
+                (clip.name, key, clip.split, clip.group, *skeletons.keypoints.shape[:2], clip.weight, digest)
+            )
     if first is None:
         reasons = "; ".join(f"{name}: {reason}" for name, reason, *_ in skipped[:3])
         raise StgcnError(f"{source}: no clip could be read" + (f" ({reasons})" if reasons else ""))

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from stgcn.datasets.store import Store
-from stgcn.text import some, table
+from stgcn.skeleton.layout import built_in
+from stgcn.text import printable, some, table
 
 
 def skipped_lines(store: Store) -> list[str]:
@@ -29,5 +30,10 @@ def summary(store: Store) -> str:
     rows = [[name, *(counts[target, split] for split in splits)] for target, name in names.items()]
     rows.append(["all", *(int(np.sum(store.splits == split)) for split in splits)])
     protocol = f", protocol {store.protocol}" if store.protocol else ""
-    heading = f"{store.format}{protocol}: {len(store)} clips, {len(store.labels)} classes, {store.layout.name} in {store.dims}D"
-    return "\n".join([heading, table(["class", *(split or "clips" for split in splits)], rows), *skipped_lines(store)])
+    joints_in = f"{store.layout.name} in {store.dims}D"
+    heading = f"{store.format}{protocol}: {len(store)} clips, {len(store.labels)} classes, {joints_in}"
+    lines = [heading, table(["class", *(split or "clips" for split in splits)], rows), *skipped_lines(store)]
+    if store.layout.name not in built_in():
+        joints = store.layout.joints
+        lines.append(printable(f"Bones: {', '.join(f'{joints[a]}-{joints[b]}' for a, b in store.layout.bones)}"))
+    return "\n".join(lines)

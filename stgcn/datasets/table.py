@@ -38,7 +38,9 @@ class Excerpt:
 
 def parse_time(text: str) -> float:
     """Seconds, from `65.2`, `65,2`, `1:05.2` or `0:01:05.2`."""
-    match = re.fullmatch(r"\+?(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:e[+-]?\d{1,2})?|[.,]\d+) ?s?", text.strip().lower())
+    match = re.fullmatch(
+        r"\+?(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:e[+-]?\d{1,2})?|[.,]\d+) ?s?", text.strip().lower()
+    )
     if not match:
         raise ValueError(f"'{text}' is not a time such as 65.2 or 1:05.2")
     hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in match.groups())
@@ -95,7 +97,11 @@ def _locate(folder: Path, written: str) -> Path:
         return wanted
     found = Path()
     for part in wanted.parts:
-        alike = [] if (found / part).exists() or not found.is_dir() else [p for p in found.iterdir() if key(p.name) == key(part)]
+        alike = (
+            []
+            if (found / part).exists() or not found.is_dir()
+            else [p for p in found.iterdir() if key(p.name) == key(part)]
+        )
         found = alike[0] if len(alike) == 1 else found / part
     return found
 
@@ -114,7 +120,8 @@ def read_table(path: Path) -> list[Excerpt]:
 def _excerpt(folder: Path, row: dict[str, str], separator: str) -> Excerpt:
     video, label = row.get("video"), row.get("label")
     start_text, end_text, split, subject = (
-        "" if row.get(column, "").lower() in _NOTHING else row[column] for column in ("start", "end", "split", "subject")
+        "" if row.get(column, "").lower() in _NOTHING else row[column]
+        for column in ("start", "end", "split", "subject")
     )
     if not video:
         raise ValueError("no video is named")
@@ -129,4 +136,6 @@ def _excerpt(folder: Path, row: dict[str, str], separator: str) -> Excerpt:
     file = _locate(folder, video)
     name = (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
     stretch = f"@{start:g}-{end:g}".removesuffix("inf") if start or end_text else ""
-    return Excerpt(name + stretch, file, label or None, split_named(split) or "", subject.casefold() or name, start, end)
+    return Excerpt(
+        name + stretch, file, label or None, split_named(split) or "", subject.casefold() or name, start, end
+    )

@@ -31,11 +31,15 @@ def cached_tracks(estimator: PoseEstimator, video: Path) -> Tracks:
     layout = get_layout("blazepose33")
     try:
         with file.open("rb") as stream, np.load(stream) as saved:
-            people = {id: Skeletons(saved[f"keypoints{id}"], saved[f"times{id}"], layout) for id in saved["ids"].tolist()}
+            people = {
+                id: Skeletons(saved[f"keypoints{id}"], saved[f"times{id}"], layout) for id in saved["ids"].tolist()
+            }
             return Tracks(people, float(saved["duration"]))
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         tracks = estimator.extract(video)
-    arrays = {f"{name}{id}": getattr(track, name) for id, track in tracks.people.items() for name in ("keypoints", "times")}
+    arrays = {
+        f"{name}{id}": getattr(track, name) for id, track in tracks.people.items() for name in ("keypoints", "times")
+    }
     with atomic(file, shared=True) as unfinished:
         np.savez(unfinished, ids=[*tracks.people], duration=tracks.duration, **arrays)
     return tracks
@@ -55,7 +59,7 @@ def _clips_of(estimator: PoseEstimator, excerpts: list[Excerpt]) -> list[Clip | 
 def _clip(excerpt: Excerpt, tracks: Tracks) -> Clip | Skipped:
     if excerpt.start >= tracks.duration:
         return Skipped(excerpt.name, f"starts after the video ends, at {tracks.duration:.1f} s", True)
-    people = [track.frames(slice(*np.searchsorted(track.times, (excerpt.start, excerpt.end)))) for track in tracks.people.values()]
+    people = [track.between(excerpt.start, excerpt.end) for track in tracks.people.values()]
     nobody = Skeletons.of(np.zeros((0, 1, 33, 2)), get_layout("blazepose33"))
     main = max(filter(len, people), key=prominence, default=nobody)
     return Clip(excerpt.name, excerpt.label, main, excerpt.split, excerpt.group)
@@ -90,7 +94,9 @@ def recognise(entries: Sequence[Entry], options: ReadOptions) -> Dataset | None:
         root = files[0].file.parents[len(files[0].path.parts) - 1]
         used = {folder for entry in files for folder in entry.file.parents}
         classes = root.glob("*/[!.]*" if any(excerpt.split for excerpt in excerpts) else "[!.]*")
-        empty = [folder for folder in sorted(classes) if folder.is_dir() and folder not in used and "/" in files[0].name]
+        empty = [
+            folder for folder in sorted(classes) if folder.is_dir() and folder not in used and "/" in files[0].name
+        ]
         skipped += [Skipped(folder.relative_to(root).as_posix(), "a class with no videos") for folder in empty]
     else:
         return None

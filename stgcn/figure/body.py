@@ -39,7 +39,10 @@ def body(
 
     def bone(limb: Limb, length: float) -> np.ndarray:
         swing, spread = (np.broadcast_to(angle, (2, frames)) for angle in limb)
-        return length * np.stack([_SIDE * np.sin(spread), -np.cos(spread) * np.cos(swing), np.cos(spread) * np.sin(swing)]).T
+        return (
+            length
+            * np.stack([_SIDE * np.sin(spread), -np.cos(spread) * np.cos(swing), np.cos(spread) * np.sin(swing)]).T
+        )
 
     def pair(x: float, y: float) -> np.ndarray:
         return np.broadcast_to([[x, y, 0.0], [-x, y, 0.0]], (frames, 2, 3))

@@ -43,7 +43,9 @@ def drawn_frames(actors: Sequence[Actor], seconds: float, size: tuple[int, int],
         yield Frame(float(time), image)
 
 
-def draw_clip(path: Path, actors: Sequence[Actor], seconds: float, size: tuple[int, int] = (640, 360), fps: float = 30) -> Path:
+def draw_clip(
+    path: Path, actors: Sequence[Actor], seconds: float, size: tuple[int, int] = (640, 360), fps: float = 30
+) -> Path:
     with video_writer(path, fps) as write:
         for frame in drawn_frames(actors, seconds, size, fps):
             write(frame)

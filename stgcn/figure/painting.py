@@ -34,9 +34,9 @@ def paint(image: np.ndarray, joints: np.ndarray, x: float, tall: float = 0.7, sh
     facing = -across[2] / np.linalg.norm(across)  # towards the right of the picture
 
     def stroke(a: np.ndarray, b: np.ndarray, thickness: float, colour: Colour) -> None:
-        ends = np.rint(np.array([a, b]) * 16).astype(int).tolist()
+        start, end = np.rint(np.array([a, b]) * 16).astype(int).tolist()
         for extra, ink in (2, tuple(0.6 * c for c in colour)), (0, colour):
-            cv2.line(image, *ends, ink, max(1, round(thickness * metre)) + extra, cv2.LINE_AA, 4)
+            cv2.line(image, start, end, ink, max(1, round(thickness * metre)) + extra, cv2.LINE_AA, 4)
 
     def leg(side: int) -> None:
         hip, knee, ankle = pixels[7 + side :: 2]
@@ -66,7 +66,9 @@ def paint(image: np.ndarray, joints: np.ndarray, x: float, tall: float = 0.7, sh
 
 def _head(image: np.ndarray, centre: np.ndarray, metre: float, facing: float) -> None:
     def oval(dx: float, dy: float, wide: float, tall: float, colour: Colour) -> None:
-        place, axes = np.rint(16 * np.array([centre + (dx * metre, dy * metre), (wide * metre, tall * metre)])).astype(int)
+        place, axes = np.rint(16 * np.array([centre + (dx * metre, dy * metre), (wide * metre, tall * metre)])).astype(
+            int
+        )
         cv2.ellipse(image, place.tolist(), axes.tolist(), 0, 0, 360, colour, -1, cv2.LINE_AA, 4)
 
     oval(-0.015 * facing, -0.03, 0.1, 0.105, _HAIR)

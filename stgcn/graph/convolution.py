@@ -14,10 +14,20 @@ class Graph(nn.Module):
     """A fixed stack, repeated to fill `groups`, then changed by each of the learned parts in turn."""
 
     fixed: Tensor
+    neighbours: Tensor | None
 
-    def __init__(self, layout: Layout, fixed: np.ndarray, learn: Sequence[str], groups: int, channels: int) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        fixed: np.ndarray,
+        learn: Sequence[str],
+        groups: int,
+        channels: int,
+        aggregate: str = "sum",
+    ) -> None:
         super().__init__()
         self.register_buffer("fixed", torch.tensor(fixed[np.arange(groups) % len(fixed)], dtype=torch.float32))
+        self.register_buffer("neighbours", _listed(self.fixed != 0) if aggregate == "max" else None, persistent=False)
         self.learned = nn.ModuleDict({name: LEARNED[name](layout, groups, fixed.shape[1], channels) for name in learn})
 
     def forward(self, x: Tensor, share: Tensor) -> Tensor:
@@ -26,18 +36,19 @@ class Graph(nn.Module):
             matrices = part(matrices, x, share)
         return matrices  # (1 or bodies, groups, nodes, nodes)
 
+    def propagate(self, matrices: Tensor, x: Tensor) -> Tensor:
+        """(bodies, time, nodes, channels) in and out: the weighted sum of each node's neighbours, or their maximum."""
+        time, groups = x.shape[1], len(self.fixed)
+        grouped = x.unflatten(-1, (groups, -1)).permute(0, 3, 2, 1, 4).flatten(3)  # (bodies, groups, nodes, rest)
+        if self.neighbours is None:
+            mixed = matrices.to(x.dtype) @ grouped
+        else:
+            mixed = grouped.flatten(1, 2).index_select(1, self.neighbours.flatten())
+            mixed = mixed.unflatten(1, self.neighbours.shape).amax(3) * self.fixed.any(-1, keepdim=True)
+        return mixed.unflatten(-1, (time, -1)).permute(0, 3, 2, 1, 4).flatten(3)
 
-def propagate(matrices: Tensor, x: Tensor, aggregate: str = "sum") -> Tensor:
-    """(bodies, time, nodes, channels) in and out. `max` takes the largest value among a node's neighbours."""
-    time, groups = x.shape[1], matrices.shape[1]
-    grouped = x.unflatten(-1, (groups, -1)).permute(0, 3, 2, 1, 4).flatten(3)  # (bodies, groups, nodes, rest)
-    if aggregate == "max":
-        linked = matrices[0] != 0
-        count = int(linked.sum(-1).max())
-        valid, neighbours = linked.float().topk(count, -1)
-        neighbours = torch.where(valid > 0, neighbours, neighbours[..., :1])
-        mixed = grouped[:, torch.arange(groups, device=x.device)[:, None, None], neighbours].amax(3)
-        mixed = mixed * linked.any(-1, keepdim=True)
-    else:
-        mixed = matrices.to(x.dtype) @ grouped
-    return mixed.unflatten(-1, (time, -1)).permute(0, 3, 2, 1, 4).flatten(3)
+
+def _listed(linked: Tensor) -> Tensor:
+    """(groups, nodes, most): each node's neighbours as indices into groups x nodes, the first repeated to fill."""
+    valid, nodes = linked.float().topk(max(1, int(linked.sum(-1).max())), -1)
+    return torch.where(valid > 0, nodes, nodes[..., :1]) + linked.shape[1] * torch.arange(len(linked))[:, None, None]

@@ -54,7 +54,10 @@ class Spectral(nn.Module):
 
 
 class PerClip(nn.Module):
-    """Adds gate x tanh(q k^T / sqrt(8)), from the clip's time-averaged features. The gate starts shut."""
+    """Adds gate x tanh(q k^T / 8), from the clip's time-averaged features. The gate starts shut.
+
+    What all nodes share is taken out first, and the rest normalised; otherwise tanh saturates in the later layers.
+    """
 
     def __init__(self, layout: Layout, groups: int, nodes: int, channels: int) -> None:
         super().__init__()
@@ -62,8 +65,10 @@ class PerClip(nn.Module):
         self.gate = nn.Parameter(torch.zeros(groups, 1, 1))
 
     def forward(self, matrices: Tensor, x: Tensor, share: Tensor) -> Tensor:
-        query, key = self.project(over_time(x, share)).unflatten(-1, (2, -1, 8)).permute(2, 0, 3, 1, 4)
-        return matrices + self.gate * torch.tanh(query @ key.mT * 8**-0.5)
+        nodes = over_time(x, share)
+        nodes = functional.layer_norm(nodes - nodes.mean(1, keepdim=True), nodes.shape[-1:])
+        query, key = self.project(nodes).unflatten(-1, (2, -1, 8)).permute(2, 0, 3, 1, 4)
+        return matrices + self.gate * torch.tanh(query @ key.mT / 8)
 
 
 class Attention(nn.Module):

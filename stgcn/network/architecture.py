@@ -34,7 +34,7 @@ class Architecture(Settings):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        for name, known in (self.graph, FIXED), *((name, LEARNED) for name in self.learn):
+        for name, known in (self.graph, [*FIXED]), *((name, [*LEARNED]) for name in self.learn):
             if name not in known:
                 raise ValueError(f"unknown graph '{name}'; {nearest(name, known)}")
         if not {"joints", "bones"} & set(self.inputs):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from stgcn.graph.convolution import Graph, propagate
+from stgcn.graph.convolution import Graph
 from stgcn.network.architecture import GROUPS, Architecture
 from stgcn.skeleton.layout import Layout
 
@@ -60,9 +60,9 @@ class FastBlock(nn.Module):
 
     def __init__(self, layout: Layout, fixed: np.ndarray, inputs: int, width: int, settings: Architecture) -> None:
         super().__init__()
-        self.aggregate, self.drop_path = settings.aggregate, settings.drop_path
+        self.drop_path = settings.drop_path
         self.widen = Dense(2 * inputs, width) if inputs != width else None
-        self.graph = Graph(layout, fixed, settings.learn, GROUPS, width)
+        self.graph = Graph(layout, fixed, settings.learn, GROUPS, width, settings.aggregate)
         self.send = nn.Linear(width, width)
         self.receive = Dense(width, width, gain=0.5)
         self.narrow = Dense(width, width // 2)
@@ -72,7 +72,7 @@ class FastBlock(nn.Module):
     def forward(self, x: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         if self.widen:
             x, mask = self.widen(in_pairs(x * mask)), halved(mask)
-        messages = propagate(self.graph(x, shares(mask)), self.send(x), self.aggregate)
+        messages = self.graph.propagate(self.graph(x, shares(mask)), self.send(x))
         x = self._residual(x, self.receive(messages.relu_()))
         moments = self.temporal(functional.relu(self.narrow(x)) * mask)
         return self._residual(x, self.restore(functional.relu(moments))), mask
@@ -89,8 +89,8 @@ class ClassicBlock(nn.Module):
 
     def __init__(self, layout: Layout, fixed: np.ndarray, inputs: int, width: int, settings: Architecture) -> None:
         super().__init__()
-        self.aggregate, self.stride = settings.aggregate, 2 if inputs != width and inputs >= settings.widths[0] else 1
-        self.graph = Graph(layout, fixed, settings.learn, len(fixed), inputs)
+        self.stride = 2 if inputs != width and inputs >= settings.widths[0] else 1
+        self.graph = Graph(layout, fixed, settings.learn, len(fixed), inputs, settings.aggregate)
         self.send = nn.Linear(inputs, len(fixed) * width)
         self.norm = nn.BatchNorm1d(width)
         self.temporal = Dense(width, width, kernel=9, stride=self.stride)
@@ -99,7 +99,7 @@ class ClassicBlock(nn.Module):
 
     def forward(self, x: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         matrices = self.graph(x, shares(mask))
-        mixed = propagate(matrices, self.send(x), self.aggregate).unflatten(-1, (matrices.shape[1], -1)).sum(-2)
+        mixed = self.graph.propagate(matrices, self.send(x)).unflatten(-1, (matrices.shape[1], -1)).sum(-2)
         mixed = functional.relu(self.norm(mixed.flatten(0, 2)).view(mixed.shape)) * mask
         x = self.dropout(self.temporal(mixed)) + self.shortcut(x[:, :: self.stride])
         return functional.relu(x), mask[:, :: self.stride]

@@ -35,7 +35,7 @@ class Description(Settings):
     people: int = Field(1, ge=1, le=LIMITS["bodies"])
     window: Window = Window()
     architecture: Architecture = Architecture()
-    salience: dict[str, PositiveFloat] = {}
+    salience: dict[str, PositiveFloat] = Field(default_factory=dict)
     repeated: tuple[str, ...] = ()
     temperature: float = Field(1.0, gt=0)
     threshold: float = Field(0.0, ge=0, le=1)

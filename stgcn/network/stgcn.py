@@ -71,10 +71,11 @@ class STGCN(nn.Module):
         clips, people, time = x.shape[:3]
         x = functional.pad(x.flatten(0, 1), (0, 0, 0, 0, 0, -time % self.period))
         mask = x[..., -1:].amax(2, keepdim=True)
-        if people > 1:
-            if bodies is None:  # an empty clip keeps its first body, so that there is always something to compute
-                present = mask.flatten(1).amax(1) + (torch.arange(len(x), device=x.device) % people == 0)
-                bodies = present.nonzero()[:, 0]
+        if people == 1 or torch.compiler.is_exporting():
+            bodies = None
+        elif bodies is None:  # an empty clip keeps its first body, so that there is always something to compute
+            bodies = (mask.flatten(1).amax(1) + (torch.arange(len(x), device=x.device) % people == 0)).nonzero()[:, 0]
+        if bodies is not None:
             x, mask = x[bodies], mask[bodies]
         if self.to_nodes is not None:
             x = self.to_nodes @ x
@@ -86,11 +87,10 @@ class STGCN(nn.Module):
                 x = self.to_parts @ x
             x, mask = block(x, mask)
         pooled = over_time(x, shares(mask)).float().mean(1)
-        if people == 1 or bodies is None:
-            return pooled
-        weighted = torch.cat([pooled, torch.ones_like(pooled[:, :1])], 1) * mask.flatten(1).float().sum(1, keepdim=True)
-        total = weighted.new_zeros(clips * people, weighted.shape[1]).index_copy(0, bodies, weighted)
-        total = total.unflatten(0, (-1, people)).sum(1)
+        total = torch.cat([pooled, torch.ones_like(pooled[:, :1])], 1) * mask.flatten(1).float().sum(1, keepdim=True)
+        if bodies is not None:
+            total = total.new_zeros(clips * people, total.shape[1]).index_copy(0, bodies, total)
+        total = total.unflatten(0, (-1, people)).sum(1)  # each body weighs as much as the time it is there
         return total[:, :-1] / total[:, -1:].clamp(min=1)
 
     def forward(self, keypoints: Tensor, bodies: Tensor | None = None) -> Tensor:

@@ -1,1 +1,1 @@
-"""Frames to tracked people. Builds on `video` and `skeleton`; only `cuda` uses torch."""
+"""Frames to tracked people. Builds on `video` and `skeleton`; only `batched` and `translation` use torch."""

@@ -25,7 +25,8 @@ POSE_RATE = 15
 """Poses a second: as often as the network samples them."""
 BACK_ENDS = ("auto", "litert", "torch", "mediapipe")
 _LOOK_BACK = 30  # frames kept for tracing somebody back from where they were first found
-_BRIEFEST = 0.3  # seconds; anyone seen for less was probably not there
+BRIEFEST = 0.3
+"""Seconds; anyone seen for less was probably not there."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,11 @@ class Tracks:
 
 
 def visible(keypoints: np.ndarray, frame: Frame) -> np.ndarray:
-    """BlazePose's (33, 3) in the source's pixels, with the joints that it put outside the picture marked unseen."""
+    """BlazePose's (33, 3) in the source's pixels, with joints that are hidden or outside the picture unseen."""
     height, width = frame.image.shape[:2]
     x, y, confidence = keypoints.T
     inside = (np.abs(x / width - 0.5) < 0.52) & (np.abs(y / height - 0.5) < 0.52)
-    return np.stack([x * frame.scale, y * frame.scale, np.maximum(confidence, 1e-3) * inside], axis=1)
+    return np.stack([x * frame.scale, y * frame.scale, confidence * (inside & (confidence >= 0.25))], axis=1)
 
 
 class PoseEstimator:
@@ -105,6 +106,8 @@ class PoseEstimator:
         on_progress: Callable[[float, float], None] | None = None,
     ) -> Tracks:
         """`speed` is how many times faster real life was. `on_progress` gets seconds done and seconds in all."""
+        if not 0 <= start < end or not 0.01 <= speed <= 100:
+            raise UsageError("--start must be from 0 and before --end, and --speed from 0.01 to 100")
         found: dict[int, _Sightings] = defaultdict(_Sightings)
         recent: deque[tuple[Frame, dict[int, np.ndarray]]] = deque(maxlen=_LOOK_BACK)
         with Video.file(path) as video, closing(self.tracker()) as tracker:
@@ -123,7 +126,7 @@ class PoseEstimator:
                         on_progress(frame.time * speed - start, min(video.duration, end) - start)
             if not recent:
                 raise StgcnError(f"{path}: has no frames from {start:g} s on; it is {video.duration:.1f} s long")
-        briefest = min(_BRIEFEST, 0.5 * (recent[-1][0].time - start / speed))
+        briefest = min(BRIEFEST, 0.5 * (recent[-1][0].time - start / speed))
         tracks = [track.skeletons(speed) for track in found.values() if track.last - track.first >= briefest]
         return Tracks(dict(enumerate(sorted(tracks, key=lambda track: track.times[0]), 1)), video.duration)
 

@@ -59,7 +59,8 @@ class Search:
         due = [region for region in self._regions if frame.time - region.looked >= region.wait * patience]
         if not due:
             return [], []
-        picture, squares, guesses = self._thumbnail(frame), [], []
+        picture, guesses = self._thumbnail(frame), []
+        squares: list[Square] = []
         free = np.ones(picture.shape, bool)
         for keypoints in followed:
             low, high = keypoints[:, :2].min(0), keypoints[:, :2].max(0)

@@ -37,13 +37,15 @@ def _same_body(a: np.ndarray, b: np.ndarray) -> bool:
 
 def _in_view(pose: Pose, image: np.ndarray) -> np.ndarray:
     xy = pose.keypoints[:, :2]
-    return ((xy >= 0) & (xy <= image.shape[1::-1])).all(1)
+    return np.minimum(xy, image.shape[1::-1] - xy).min(1) >= 0
 
 
 def _holds(pose: Pose, image: np.ndarray, presence: float) -> bool:
     """Whether this is still a body, rather than something the model was left staring at."""
     sized = 16 < pose.square.side < 8 * max(image.shape)
-    return pose.presence >= presence and pose.sharpness >= _HOPELESS and sized and _in_view(pose, image)[BODY].sum() >= 3
+    return (
+        pose.presence >= presence and pose.sharpness >= _HOPELESS and sized and _in_view(pose, image)[BODY].sum() >= 3
+    )
 
 
 class BlazeTracker:

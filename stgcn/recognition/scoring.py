@@ -1,6 +1,6 @@
 """Class probabilities for windows, for each moment of a track, and for whole clips."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -16,19 +16,36 @@ from stgcn.windows.sampling import HOP
 from stgcn.windows.simulation import through_fixed_camera
 
 
-class Scorer:
-    """Banks given to it must be on the model's joints. The CPU computes in float32 unless `precision` says not."""
+def _blend(views: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
+    """The mean of (views, moments, classes) over the views that saw somebody."""
+    shares = weights * views.any(-1, keepdims=True)
+    return (views * shares).sum(0) / np.maximum(shares.sum(0), 1e-12)
 
-    def __init__(self, model: Model, device: torch.device, precision: torch.dtype | None = None) -> None:
+
+class Scorer:
+    """Banks given to it must be on the model's joints. With `labels`, only those classes are considered.
+
+    CUDA computes in 16 bits. So does a CPU that can, for `bulk` work: twice as fast, with scores within about 0.01.
+    """
+
+    def __init__(
+        self, model: Model, device: torch.device, labels: Sequence[str] | None = None, bulk: bool = False
+    ) -> None:
         self.model, self.device, self._description = model, device, model.description
         self.network = model.network.folded().to(device)
-        self._precision = precision or (fast_precision(device) if device.type == "cuda" else torch.float32)
-        self._batch = 512 if device.type == "cuda" else max(1, 32768 // (len(model.layout) * self._description.window.frames))
+        self._precision = fast_precision(device) if bulk or device.type == "cuda" else torch.float32
+        self._allowed = torch.tensor([labels is None or label in labels for label in model.labels], device=device)
+        self._batch = (
+            512 if device.type == "cuda" else max(1, 32768 // (len(model.layout) * self._description.window.frames))
+        )
         self._forward = Replay(self._probabilities)
 
     def _probabilities(self, windows: Tensor, bodies: Tensor) -> Tensor:
         with autocast(self.device, self._precision):
-            return (self.network(windows, bodies).float() / self._description.temperature).softmax(-1)
+            logits = self.network(windows, bodies)
+        scores = (logits.float() / self._description.temperature).softmax(-1) * self._allowed
+        scores = scores / scores.sum(-1, keepdim=True).clamp(min=0.2)  # stays low where no allowed class fits
+        return scores * (windows[..., -1].flatten(1).amax(1, keepdim=True) > 0)
 
     def windows(self, bank: Bank, clips: np.ndarray, positions: np.ndarray) -> Tensor:
         """What the network is given."""
@@ -46,8 +63,10 @@ class Scorer:
 
     @torch.inference_mode()
     def of_windows(self, bank: Bank, clips: np.ndarray, positions: np.ndarray) -> np.ndarray:
-        """(windows, classes)"""
-        return torch.cat([self._forward(*batch).clone() for batch in self._batches(bank, clips, positions)]).cpu().numpy()
+        """(windows, classes); all 0 for a window with nobody in it."""
+        return (
+            torch.cat([self._forward(*batch).clone() for batch in self._batches(bank, clips, positions)]).cpu().numpy()
+        )
 
     @torch.inference_mode()
     def embeddings(self, bank: Bank, clips: np.ndarray) -> np.ndarray:
@@ -69,7 +88,7 @@ class Scorer:
             moments = np.arange(0, bank.frames[clip], HOP * RATE)
             place = np.interp(moments, starts + span / 2, np.arange(first, last))
             views.append(scores[np.rint(place).astype(int)])
-        return [np.mean(views[i : i + len(window.spans)], axis=0) for i in range(0, len(views), len(window.spans))]
+        return [_blend(np.array(views[i : i + len(window.spans)])) for i in range(0, len(views), len(window.spans))]
 
     def latest(self, bank: Bank, clips: np.ndarray) -> np.ndarray:
         """(clips, classes), from the windows that end at each clip's last frame; the shortest counts most."""
@@ -77,7 +96,7 @@ class Scorer:
         spans = np.minimum(lengths, np.array(window.spans)[:, None])
         positions = window.positions((lengths - spans).ravel(), spans.ravel())
         scores = self.of_windows(bank, np.tile(clips, len(spans)), positions).reshape(len(spans), len(clips), -1)
-        return np.average(scores, axis=0, weights=1 / np.array(window.spans))
+        return _blend(scores, 1 / np.array(window.spans)[:, None, None])
 
     def of_clips(self, bank: Bank, clips: np.ndarray) -> np.ndarray:
         """(clips, classes). A clip with no frames scores 0 throughout."""
@@ -93,10 +112,14 @@ class Scorer:
 
     def pooled(self, timeline: np.ndarray) -> np.ndarray:
         """A clip's scores from its moments', in which action counts for more than the still time around it."""
-        weights = np.exp(timeline @ np.log(self.model.salience)) * timeline.max(1) ** 2
-        return np.average(timeline, axis=0, weights=weights)
+        return np.average(timeline, axis=0, weights=self.importance(timeline))
+
+    def importance(self, timeline: np.ndarray) -> np.ndarray:
+        return np.exp(timeline @ np.log(self.model.salience)) * timeline.max(1) ** 2 + 1e-12
 
     def decide(self, scores: np.ndarray) -> tuple[str, float]:
         """The best label and its score; `unknown` where even that is too low."""
         best = int(scores.argmax())
-        return self.model.labels[best] if scores[best] >= self._description.threshold else UNKNOWN, float(scores[best])
+        return self.model.labels[best] if scores[best] >= self._description.threshold else UNKNOWN, round(
+            float(scores[best]), 4
+        )

@@ -14,7 +14,7 @@ from stgcn.files import PathLike, read_yaml
 from stgcn.limits import check_limit
 
 # A joint that the source lacks is the mean of the first of these groups that it has.
-_STAND_INS = {
+_STAND_INS: dict[str, list[tuple[str, ...]]] = {
     "head": [("nose", "left_ear", "right_ear"), ("nose",)],
     "neck": [("left_shoulder", "right_shoulder")],
     "upper_neck": [("left_shoulder", "right_shoulder", "left_ear", "right_ear")],

@@ -1,6 +1,8 @@
 """Skeletons over time: the one type that video, datasets and users' own keypoints all become."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -45,12 +47,26 @@ class Skeletons:
         keypoints[~seen] = 0
         return cls(keypoints, np.arange(len(keypoints)) / fps, layout)
 
+    @classmethod
+    def of_one(cls, sightings: Iterable[tuple[float, np.ndarray]], layout: Layout) -> "Skeletons":
+        """From one person's times and (joints, channels) poses."""
+        times, poses = zip(*sightings)
+        return cls(np.array(poses)[:, None], np.array(times), layout)
+
+    def between(self, start: float, end: float) -> "Skeletons":
+        return self.frames(slice(*np.searchsorted(self.times, (start, end))))
+
     def __len__(self) -> int:
         return len(self.times)
 
     @property
     def dims(self) -> int:
         return self.keypoints.shape[-1] - 1
+
+    @cached_property
+    def interval(self) -> float:
+        """The usual seconds between frames."""
+        return float(np.median(np.diff(self.times))) if len(self) > 1 else 1 / RATE
 
     @property
     def seen(self) -> np.ndarray:
@@ -62,7 +78,7 @@ class Skeletons:
 
     def trimmed(self) -> "Skeletons":
         """Without the empty frames at either end, and without people who are never seen."""
-        present = self.seen.any(2)
+        present = np.asarray(self.seen.any(2))
         frames = np.flatnonzero(present.any(1))
         kept = self.frames(slice(frames[0], frames[-1] + 1) if len(frames) else slice(0))
         return replace(kept, keypoints=kept.keypoints[:, present.any(0)])
@@ -86,18 +102,25 @@ class Skeletons:
         closest = np.where(share < 0.5, before, after)
         keypoints = a + (b - a) * share[:, None, None, None]
         keypoints = np.where(np.minimum(a, b)[..., -1:] > 0, keypoints, self.keypoints[closest])
-        usual = np.median(np.diff(self.times)) if len(self) > 1 else 0.0
-        bridged = (gap <= max(LONGEST_GAP, min(1.5 * usual, 1.1))) & (times >= self.times[0]) & (times <= self.times[-1])
+        bridged = (
+            (gap <= max(LONGEST_GAP, min(1.5 * self.interval, 1.1)))
+            & (times >= self.times[0])
+            & (times <= self.times[-1])
+        )
         keypoints[~bridged & (np.abs(times - self.times[closest]) > 0.51 / RATE)] = 0
         return Skeletons(keypoints, times, self.layout)
+
+    @property
+    def regular_length(self) -> int:
+        count = int((self.times[-1] - self.times[0]) * RATE + 1e-3) + 1
+        check_clip((count, *self.keypoints.shape[1:3]), "keypoints")
+        return count
 
     def regular(self) -> "Skeletons":
         """At `RATE` frames a second, from the first frame on."""
         if len(self) < 2 or np.allclose(np.diff(self.times), 1 / RATE):
             return self
-        count = int((self.times[-1] - self.times[0]) * RATE + 0.5) + 1
-        check_clip(count, *self.keypoints.shape[1:3], "keypoints")
-        return self.at(self.times[0] + np.arange(count) / RATE)
+        return self.at(self.times[0] + np.arange(self.regular_length) / RATE)
 
 
 def body_size(keypoints: np.ndarray) -> np.ndarray:
@@ -115,9 +138,9 @@ def body_centre(keypoints: np.ndarray) -> np.ndarray:
 
 
 def prominence(person: Skeletons) -> float:
-    """How much of a video is about this one person: their size on screen, over the time they are there, and motion."""
-    track = person.regular()
+    """How much of a video is about this one person: their size on screen, the time they are there, and their motion."""
+    track = person.at(np.arange(person.times[0], person.times[-1] + 1e-6, 0.2))
     size = body_size(track.keypoints)
-    moved = np.linalg.norm(track.keypoints[6:, ..., :-1] - track.keypoints[:-6, ..., :-1], axis=-1)
-    moved = (moved * (track.seen[6:] & track.seen[:-6])).mean(-1)
-    return float(size.sum() + 4 * np.minimum(moved, 0.25 * size[6:]).sum())
+    moved = np.linalg.norm(np.diff(track.keypoints[..., :-1], axis=0), axis=-1)
+    moved = (moved * (track.seen[1:] & track.seen[:-1])).mean(-1)
+    return float(size.sum() + 4 * np.minimum(moved, 0.25 * size[1:]).sum())

@@ -45,7 +45,9 @@ def draw_confusion(counts: np.ndarray, truths: Sequence[str], guesses: Sequence[
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     for axis, names, turn in (axes.xaxis, guesses, 90), (axes.yaxis, truths, 0):
         if len(names) <= 150:
-            axis.set_ticks(range(len(names)), [printable(n)[:32] for n in names], rotation=turn, size=8, parse_math=False)
+            axis.set_ticks(
+                range(len(names)), [printable(n)[:32] for n in names], rotation=turn, size=8, parse_math=False
+            )
     for row, column in np.argwhere(counts) if len(truths) <= 60 else ():
         colour = "white" if shares[row, column] > 0.5 else "black"
         axes.text(column, row, counts[row, column], ha="center", va="center", size=7, color=colour)

@@ -38,7 +38,9 @@ def mirrorable(bank: Bank, clips: np.ndarray, targets: np.ndarray, labels: Seque
     for own in range(len(labels)):
         mine = classes == own
         other = int(classes[nearest_to_mirror[mine]].mode().values)
-        shift = (classes[nearest_to_mirror[mine]] == other).float().mean() - (classes[nearest[mine]] == other).float().mean()
+        shift = (classes[nearest_to_mirror[mine]] == other).float().mean() - (
+            classes[nearest[mine]] == other
+        ).float().mean()
         if other != own and shift > 0.5 and across[mine].median() < 1.3 * plain[classes == other].median():
             safe[own] = safe[other] = False
     return safe

@@ -24,6 +24,7 @@ from stgcn.windows.bank import Bank
 
 log = logging.getLogger(__name__)
 NOBODY = "(nobody)"
+_BULK = 5000  # clips from which speed matters more than the last digits of a score
 _REPORTS = ("confusion.png", "scores.csv")
 
 
@@ -60,7 +61,9 @@ class Evaluation:
     def per_class(self) -> dict[str, dict[str, float]]:
         correct = self.correct
         members = {truth: self.truths == truth for truth in self._classes(self.truths)}
-        return {truth: {"clips": int(mine.sum()), "top1": float(correct[mine].mean())} for truth, mine in members.items()}
+        return {
+            truth: {"clips": int(mine.sum()), "top1": float(correct[mine].mean())} for truth, mine in members.items()
+        }
 
     @property
     def class_mean(self) -> float:
@@ -70,7 +73,12 @@ class Evaluation:
         """The most confident first."""
         wrong, sureness = np.flatnonzero(~self.correct), self.scores.max(1)
         return [
-            {"clip": self.names[i], "label": self.truths[i], "predicted": self.guesses[i], "score": round(float(sureness[i]), 4)}
+            {
+                "clip": self.names[i],
+                "label": self.truths[i],
+                "predicted": self.guesses[i],
+                "score": round(float(sureness[i]), 4),
+            }
             for i in wrong[np.argsort(-sureness[wrong], kind="stable")][:most]
         ]
 
@@ -116,16 +124,16 @@ def evaluate(
     for name in _REPORTS if output else ():
         cluster.on_first(lambda name=name: check_new(Path(output or "", name), overwrite))  # type: ignore[misc]
     paths = weights if isinstance(weights, list | tuple) else [weights]
-    scorers = [Scorer(Model.load(path), choose_device(device)) for path in paths or [None]]  # type: ignore[arg-type]
-    first = scorers[0].model
-    for other in (scorer.model for scorer in scorers if set(scorer.model.labels) != set(first.labels)):
+    models, where = [Model.load(path) for path in paths or [None]], choose_device(device)  # type: ignore[arg-type]
+    first = models[0]
+    for other in (model for model in models if set(model.labels) != set(first.labels)):
         raise StgcnError(f"{other.source}: has other labels than {first.source}, so they make no ensemble")
     with opened(data, device=device, usual_protocol=first.description.protocol, **reading) as store:
         for line in skipped_lines(store):
             log.warning(line)
         if store.protocol and first.description.protocol not in (None, store.protocol):
             log.warning(f"{first.source} was trained under {first.description.protocol}, not {store.protocol}")
-        evaluation = _evaluate(store, scorers, data)
+        evaluation = _evaluate(store, [Scorer(model, where, bulk=len(store) >= _BULK) for model in models], data)
     if output:
         cluster.on_first(lambda: evaluation.write(Path(output)))
     return evaluation

@@ -132,7 +132,9 @@ class Loop:
         if cluster.size() > 1:  # each rank's batch norm has seen other clips
             for buffer in self._stepper.network.buffers():
                 torch.distributed.broadcast(buffer, 0)
-        scores = shared_scores(Scorer(plan.model, self._device), self._stepper.bank, plan.validation)
+        scores = shared_scores(
+            Scorer(plan.model, self._device, bulk=plan.config.precision == "auto"), self._stepper.bank, plan.validation
+        )
         top1 = float(np.mean(scores.argmax(1) == plan.targets[plan.validation]))
         settled = self.progress.step - stage.first > 0.6 * stage.steps  # an earlier lead is luck
         if settled and (not self._best or top1 >= (self.progress.best_top1 or 0)):

@@ -61,6 +61,7 @@ def make_plan(store: Store, chosen: dict[str, Any], weights: PathLike | None) ->
     config = _resolved(store, labelled, chosen, start, footage)
     bank = Bank.packed(store.rows, store.frames, store.people).converted(store.layout, layout)
     labels = tuple(store.labels[i] for i in classes)
+    quiet = salience(bank, labelled, targets, labels)
     description = Description(
         labels=labels,
         layout=layout.to_dict(),
@@ -68,8 +69,8 @@ def make_plan(store: Store, chosen: dict[str, Any], weights: PathLike | None) ->
         people=people,
         window=Window(**config.part(Window)),
         architecture=Architecture(**config.part(Architecture)),
-        salience=salience(bank, labelled, targets, labels),
-        repeated=labels,
+        salience=quiet,
+        repeated=tuple(label for label in labels if label not in quiet),
         protocol=store.protocol,
     )
     torch.manual_seed(config.seed)
@@ -77,7 +78,11 @@ def make_plan(store: Store, chosen: dict[str, Any], weights: PathLike | None) ->
     if start:
         _inherit(model, start)
     training, validation = carve(store, labelled, config.validation, config.seed)
-    safe = mirrorable(bank, labelled, targets, labels, layout) if config.mirror == "auto" else [config.mirror] * len(labels)
+    safe = (
+        mirrorable(bank, labelled, targets, labels, layout)
+        if config.mirror == "auto"
+        else [config.mirror] * len(labels)
+    )
     flips = np.array(safe, bool) & bool(layout.mirror_pairs or config.mirror is True)
     return Plan(config, model, bank, targets, store.weights, training, validation, unlabelled, flips)
 
@@ -90,7 +95,9 @@ def _converts(layout: Layout) -> bool:
     return True
 
 
-def _starting_model(store: Store, chosen: dict[str, Any], weights: PathLike | None, suits_default: bool) -> Model | None:
+def _starting_model(
+    store: Store, chosen: dict[str, Any], weights: PathLike | None, suits_default: bool
+) -> Model | None:
     if weights is None and not (suits_default and chosen.get("pretrained", True)):
         return None
     model = Model.load(weights)
@@ -103,7 +110,9 @@ def _starting_model(store: Store, chosen: dict[str, Any], weights: PathLike | No
 
 def _resolved(store: Store, clips: np.ndarray, chosen: dict[str, Any], start: Model | None, footage: bool) -> Config:
     large = len(clips) >= LARGE
-    values: dict[str, Any] = {"widths": SIZES["base"], "frames": 64, "batch": 128, "refit": 0, "validation": 0.05} if large else {}
+    values: dict[str, Any] = (
+        {"widths": SIZES["base"], "frames": 64, "batch": 128, "refit": 0, "validation": 0.05} if large else {}
+    )
     if footage:
         values |= {"frames": 32, "rotation": 0.12, "pose_faults": 1.0 if store.dims == 3 else 0.5}
     else:
@@ -116,7 +125,13 @@ def _resolved(store: Store, clips: np.ndarray, chosen: dict[str, Any], start: Mo
     per_epoch = -(-len(clips) // values.get("batch", 32))
     if values.get("epochs"):
         values["steps"] = values["epochs"] * per_epoch
-    usual = 80 * per_epoch if large else np.clip(40 * per_epoch, 300, 3000) if start else np.clip(120 * per_epoch, 1200, 5000)
+    usual = (
+        80 * per_epoch
+        if large
+        else np.clip(40 * per_epoch, 300, 3000)
+        if start
+        else np.clip(120 * per_epoch, 1200, 5000)
+    )
     return Config.parse({"steps": int(usual)} | values | {"epochs": None}, "config")
 
 

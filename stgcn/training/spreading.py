@@ -8,7 +8,7 @@ from torch.nn import functional
 def spread_labels(
     embeddings: np.ndarray, targets: np.ndarray, classes: int, neighbours: int = 10, reach: float = 0.98
 ) -> np.ndarray:
-    """Zhou et al. 2004: F = (I - reach * S)^-1 Y, as (clips, classes) whose rows sum to 1. A target of -1 is unknown."""
+    """Zhou et al. 2004: F = (I - reach * S)^-1 Y, as (clips, classes) with rows that sum to 1; -1 is no target."""
     from scipy import sparse
 
     points = functional.normalize(torch.from_numpy(embeddings - embeddings.mean(0)).float())

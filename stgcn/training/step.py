@@ -60,7 +60,7 @@ class Stepper:
         torch.default_generator.manual_seed(int(rng.integers(2**62)))
         count = max(2, config.batch // cluster.size())
         clips = self._clips[np.searchsorted(self._cumulative[:-1], rng.random(count))]
-        positions = description.window.random(self.bank.frames[clips], config.speed, rng)
+        positions = description.window.random(self.bank.frames[clips], config.speed, config.stutter, rng)
         windows = send(self.bank.gather(clips, positions, description.people), self._device)
         bodies = present_bodies(self.bank.people[clips], description.people, self._device)
         for group in self.optimiser.param_groups:

@@ -64,7 +64,7 @@ def train(
         if cluster.gather(run.config.exists())[0]:
             chosen = _same_as_before(run, chosen)
         elif not isinstance(data, Store) and not Store.is_at(Path(data)):
-            cluster.on_first(lambda: stack.callback(_discard_if_unstarted, run) and None)
+            stack.callback(_discard_if_unstarted, run)
             data, reading = preprocess(data, run.data, device=device, overwrite=True, **reading), {}
         if run.config.exists() and Store.is_at(run.data):
             data, reading = run.data, {}
@@ -101,7 +101,7 @@ def _claim(run: Run, resume: bool, stack: ExitStack) -> None:
 
 def _discard_if_unstarted(run: Run) -> None:
     """So that the command can simply be run again once the data is put right."""
-    if not run.config.exists() and Store.is_at(run.data):
+    if cluster.rank() == 0 and not run.config.exists() and Store.is_at(run.data):
         shutil.rmtree(run.data, ignore_errors=True)
 
 

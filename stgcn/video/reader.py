@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import av
@@ -17,22 +18,28 @@ from stgcn.files import PathLike, visible_files
 from stgcn.limits import LIMITS, check_limit
 
 SUFFIXES = frozenset(
-    f".{name}" for name in "3gp asf avi flv gif m2ts m4v mkv mov mp4 mpeg mpg mts ogv ts webm wmv".split()
+    f".{name}" for name in ("3gp asf avi flv gif m2ts m4v mkv mov mp4 mpeg mpg mts ogv ts webm wmv").split()
 )
 LONGEST_SIDE = 1920
 """Larger frames are shrunk to this: the pose models look at 256 px crops."""
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 # Playlists and the like would have FFmpeg open other files, or the network.
-_CONTAINERS = "mov,matroska,avi,gif,mpegts,mpeg,flv,asf,ogg,h264,hevc,m4v,mpegvideo,mjpeg,dv,mxf,ivf,yuv4mpegpipe,wav,mp3"
+_CONTAINERS = (
+    "mov,matroska,avi,gif,mpegts,mpeg,flv,asf,ogg,h264,hevc,m4v,mpegvideo,mjpeg,dv,mxf,ivf,yuv4mpegpipe,wav,mp3"
+)
 
 
 @dataclass
 class Frame:
-    """An RGB picture at a time in seconds. `scale` turns its pixels into those of the source."""
+    """An RGB picture at a time in seconds. `scale` turns its pixels into those of the source.
+
+    `captured` is when a live frame arrived, by `time.perf_counter`.
+    """
 
     time: float
     image: np.ndarray
     scale: float = 1.0
+    captured: float = 0.0
 
 
 class Picture:
@@ -40,16 +47,17 @@ class Picture:
 
     def __init__(self, time: float, decoded: av.VideoFrame, aspect: float, converter: VideoReformatter) -> None:
         self.time, self._decoded, self._aspect, self._converter = time, decoded, aspect, converter
+        self.captured = perf_counter()
 
     @cached_property
     def frame(self) -> Frame:
         width, height = self._decoded.width * self._aspect, self._decoded.height
         scale = max(1.0, max(width, height) / LONGEST_SIDE)
         size = max(1, round(width / scale)), max(1, round(height / scale))
-        image = self._converter.reformat(self._decoded, *size, "rgb24").to_ndarray()
+        image: np.ndarray = self._converter.reformat(self._decoded, *size, "rgb24").to_ndarray()
         if turns := round(self._decoded.rotation / 90) % 4:
             image = cv2.rotate(image, _TURNS[turns])
-        return Frame(self.time, np.ascontiguousarray(image), scale)
+        return Frame(self.time, np.ascontiguousarray(image), scale, self.captured)
 
 
 class Video:
@@ -75,7 +83,7 @@ class Video:
     def file(cls, path: PathLike) -> "Video":
         file = Path(path)
         if not file.is_file():
-            raise StgcnError(f"{path}: {'is a folder, not a video' if file.is_dir() else 'no such file'}")
+            raise StgcnError(f"{path}: {'a folder with no videos in it' if file.is_dir() else 'no such file'}")
         if not file.stat().st_size:
             raise StgcnError(f"{path}: the file is empty")
         options = {"protocol_whitelist": "file", "format_whitelist": _CONTAINERS, "max_pixels": str(LIMITS["pixels"])}
@@ -99,7 +107,9 @@ class Video:
     def __exit__(self, *error: object) -> None:
         self._container.close()
 
-    def pictures(self, start: float = 0.0, end: float = math.inf, threads: int = 0) -> Iterator[Picture]:
+    def pictures(
+        self, start: float = 0.0, end: float = math.inf, threads: int = 0, endless: bool = False
+    ) -> Iterator[Picture]:
         """The frames from `start` up to `end`. A file that stops short raises, after its last good frame."""
         stream, converter = self._stream, VideoReformatter()
         stream.thread_type, stream.thread_count = ("SLICE" if threads == 1 else "AUTO"), threads
@@ -115,7 +125,7 @@ class Video:
                 shift += expected - stamp if stamp is not None and stamp < time - 1 else 0.0
                 stamp = expected
             time = stamp
-            check_limit("frames", max(count, time * 30), self.name)
+            check_limit("frames", 0 if endless else max(count, time * 30), self.name)
             if time >= end:
                 return
             if time >= start - 1e-6:

@@ -41,12 +41,17 @@ class Window(Settings):
         room = frames - 1 - span
         return np.linspace(0, room, round(room / max(HOP * RATE, span / 5)) + 1), span
 
-    def random(self, frames: np.ndarray, speed: float, rng: np.random.Generator) -> np.ndarray:
-        """A training window in each clip of these lengths, cropped and warped; `speed` is how much that may vary."""
+    def random(self, frames: np.ndarray, speed: float, stutter: float, rng: np.random.Generator) -> np.ndarray:
+        """A training window in each clip of these lengths, cropped and warped.
+
+        `speed` is how much the pace may vary, and `stutter` how uneven a whole clip's frames may be.
+        """
         count, length = len(frames), frames - 1.0
         if self.sampling == "whole_clip":
             spans = length * rng.uniform(0.7, 1.1, count).clip(max=1)
-            warp = np.linspace(0, 1, self.frames) ** np.exp(rng.uniform(-speed, speed, (count, 1)))
+            uneven = np.sort(rng.random((count, self.frames)), axis=1) - np.linspace(0, 1, self.frames)
+            warp = np.linspace(0, 1, self.frames) + stutter * rng.random((count, 1)) * uneven
+            warp **= np.exp(rng.uniform(-speed, speed, (count, 1)))
             return ((length - spans) * rng.random(count))[:, None] + spans[:, None] * warp
         speeds = np.exp(rng.uniform(-speed, speed, count))
         full = np.minimum(self.spans[0] * speeds, length)

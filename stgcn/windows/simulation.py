@@ -38,7 +38,9 @@ def _drift(like: Tensor, shape: tuple[int, int], knots: int) -> Tensor:
     """Noise of about unit size that changes smoothly over a window: (clips, people, time, *shape)."""
     clips, people, time = like.shape[:3]
     noise = torch.randn(clips * people, shape[0] * shape[1], knots, device=like.device)
-    return functional.interpolate(noise, time, mode="linear", align_corners=True).mT.reshape(clips, people, time, *shape)
+    return functional.interpolate(noise, time, mode="linear", align_corners=True).mT.reshape(
+        clips, people, time, *shape
+    )
 
 
 class EstimatorFaults:
@@ -55,13 +57,18 @@ class EstimatorFaults:
         self._legs, self._left = marked("knee", "ankle", "heel", "foot", "toe"), marked("left")
         self._arms = marked("elbow", "wrist", "hand", "thumb", "index", "pinky")
         self._looseness = 0.6 + 0.4 * (self._legs | self._arms) + 0.4 * marked("wrist", "ankle", "hand", "foot")
+        self._head = marked("head")  # no two sources agree where it is
         self._shoulders = marked("shoulder") | ~marked("shoulder").any()
 
     def __call__(self, points: Tensor, seen: Tensor) -> tuple[Tensor, Tensor]:
         size = spread(points, seen, (1, 2, 3))
         points, seen = self._swap_sides(points, seen)
-        points = self._move_camera(self._misplace(points, size), seen, size)
-        return points, self._crop(points, seen, size)
+        points, seen = self._lose_far_side(points, seen, size)
+        points = self._misplace(points, seen, size)
+        if points.shape[-1] == 3:
+            return points, seen
+        points = self._move_camera(points, seen, size)
+        return self._interrupt(points, self._crop(points, seen, size), size)
 
     def _sometimes(self, points: Tensor, probability: float) -> Tensor:
         return chance(points, probability * self._strength)
@@ -74,17 +81,38 @@ class EstimatorFaults:
         both = torch.where(legs ^ body, both.index_select(3, self._other_side), both)
         return both[..., :-1], both[..., -1:]
 
-    def _misplace(self, points: Tensor, size: Tensor) -> Tensor:
-        """A bias for each joint, slow wandering, jitter, and a far-side limb that is guessed from the near one."""
+    def _lose_far_side(self, points: Tensor, seen: Tensor, size: Tensor) -> tuple[Tensor, Tensor]:
+        """Seen from the side, the far arm or leg is at times laid over the near one, and at times not seen at all."""
+        twins = points.index_select(3, self._other_side)
+        side_on = (
+            masked_mean((points - twins).norm(dim=-1, keepdim=True), seen * self._shoulders, (1, 2, 3)) < 0.4 * size
+        )
+        far = (self._left == chance(points, 0.5)) & (side_on | chance(points, 0.15))
+        for limbs, merging, hiding in (self._arms, 0.45, 0.45), (self._legs, 0.3, 0.15):
+            overlap = (_drift(points, (1, 1), 10) + uniform(points, -0.6, 0.9)).clamp(0, 1) * seen.index_select(
+                3, self._other_side
+            )
+            points = torch.lerp(points, twins, overlap * (far & limbs & self._sometimes(points, merging)))
+            hidden = self._sometimes(points, hiding) & (
+                _drift(points, (points.shape[3], 1), 6) > uniform(points, -1.5, 0.5)
+            )
+            seen = seen * ~(far & limbs & hidden)
+        return points, seen
+
+    def _misplace(self, points: Tensor, seen: Tensor, size: Tensor) -> Tensor:
+        """A bias for each joint, slow wandering, jitter, and moments in which an arm or everything is far off."""
         shape = points.shape[3], points.shape[4]
-        far = self._sometimes(points, 0.2) & (self._left == chance(points, 0.5))
-        far = far & torch.where(chance(points, 0.7), self._arms, self._legs)
-        points = torch.lerp(points, points.index_select(3, self._other_side), far * uniform(points, 0, 0.4))
-        error = 0.04 * torch.randn_like(points[:, :, :1])
-        error = error + _drift(points, shape, 7) * (0.07 * uniform(points, 0, 1).square() + 0.08 * far)
+        limbs = points - masked_mean(points, self._shoulders.float().expand_as(points[..., :1]), (3,))
+        timid = self._sometimes(points, 0.25) * uniform(points, 0, 0.35) * self._arms  # blurred hands fall short
+        points = points - timid * (limbs - masked_mean(limbs, seen, (2,)))
+        error = (0.04 + 0.06 * self._head) * torch.randn_like(points[:, :, :1])
+        error = error + _drift(points, shape, 7) * 0.08 * uniform(points, 0, 1).square()
         error = error + torch.randn_like(points) * 0.06 * uniform(points, 0, 1).square()
         wild = self._sometimes(points, 0.15) & (_drift(points, (1, 1), 16) > 1.2)
         error = error + wild * 0.2 * torch.randn_like(points)
+        astray = self._sometimes(points, 0.2) & (_drift(points, (1, 1), 10) > 0.6)
+        astray = astray & self._arms & ((self._left == chance(points, 0.5)) | chance(points, 0.4))
+        error = error + astray * _drift(points, (1, shape[1]), 6) * (1.2 * self._looseness - 0.95)
         return points + error * (self._strength * size * self._looseness)
 
     def _move_camera(self, points: Tensor, seen: Tensor, size: Tensor) -> Tensor:
@@ -96,9 +124,20 @@ class EstimatorFaults:
         points = points + _drift(points, (1, 2), 3) * (self._sometimes(points, 0.3) * 0.2 * size)
         return points * (_drift(points, (1, 1), 2) * (0.06 * self._sometimes(points, 0.2))).exp()
 
+    def _interrupt(self, points: Tensor, seen: Tensor, size: Tensor) -> tuple[Tensor, Tensor]:
+        """A cut to another shot, and a moment in which the person is lost."""
+        time = torch.linspace(0, 1, points.shape[2], device=points.device).view(-1, 1, 1)
+        cut = self._sometimes(points, 0.06) & (time > uniform(points, 0, 1))
+        points = torch.where(cut, points * uniform(points, 0.7, 1.4) + uniform(points, -2, 2, 2) * size, points)
+        lost = self._sometimes(points, 0.08) & ((time - uniform(points, 0.25, 0.9)).abs() < uniform(points, 0.03, 0.15))
+        return points, seen * ~lost
+
     def _crop(self, points: Tensor, seen: Tensor, size: Tensor) -> Tensor:
         """The picture's lower edge cuts the body off below the chest; its upper edge, the hands or the head."""
         below = (points[..., 1:] - masked_mean(points[..., 1:], seen * self._shoulders, (1, 2, 3))) / size
         cut = self._sometimes(points, 0.3) & (below > uniform(points, 0.7, 2.5))
-        cut = cut | (self._sometimes(points, 0.06) & (below < uniform(points, -1.0, -0.3)))
-        return seen * ~(cut & ~self._shoulders)
+        # At a desk little but the head and shoulders shows; only what happens up there can be learned from that.
+        quiet = masked_mean((below - masked_mean(below, seen, (2,))).abs(), seen * ~self._arms, (1, 2, 3)) < 0.06
+        cut = cut | (self._sometimes(points, 0.12) & quiet & (below > uniform(points, 0.25, 0.8)))
+        above = self._sometimes(points, 0.08) & (below < uniform(points, -1.0, -0.3))
+        return seen * ~((cut & ~self._shoulders) | above)

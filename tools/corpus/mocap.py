@@ -108,7 +108,9 @@ def _mined(points: np.ndarray, text: str, single: str) -> Iterator[tuple[str, np
         yield from peaks("jumping", flight * (maximum_filter1d(body.rise, 20) > 0.9), 0.08, 3)
     if says("kick|geri", "flip|handstand|cartwheel|knee"):
         lift = np.ptp(body.points[:, ANKLES, 1], axis=1)
-        yield from peaks("kicking", body.speed(ANKLES, 3) * (maximum_filter1d(lift, 15) > 0.42), 3.0, 1 if says("soccer") else 6)
+        yield from peaks(
+            "kicking", body.speed(ANKLES, 3) * (maximum_filter1d(lift, 15) > 0.42), 3.0, 1 if says("soccer") else 6
+        )
     if says("boxing|punch", "kick|,"):
         yield from during("punching", maximum_filter1d(body.speed(WRISTS, 3), 36) > 2.4, 1.5, 8)
     if says("throw|baseball pitch", ",.*,|basketball|thrown|slap"):
@@ -128,9 +130,15 @@ def _mined(points: np.ndarray, text: str, single: str) -> Iterator[tuple[str, np
         yield from _lying_and_rising(points, body)
     if says("fall"):
         yield from peaks("falling", -body.rise * maximum_filter1d(body.lying, 40), 1.2, 1)
-    kind = next((kind for kind, pattern in OTHER_KINDS.items() if re.search(pattern, text)), "dance" * (single == "dance"))
+    kind = next(
+        (kind for kind, pattern in OTHER_KINDS.items() if re.search(pattern, text)), "dance" * (single == "dance")
+    )
     if kind and not says("vignettes|walk.*,.*,"):
-        ordinary = body.calm | (body.lying & (kind != "swimming")) | ((body.travel > 0.6) & (body.tilt < 0.4) & (body.speed(WRISTS) < 1))
+        ordinary = (
+            body.calm
+            | (body.lying & (kind != "swimming"))
+            | ((body.travel > 0.6) & (body.tilt < 0.4) & (body.speed(WRISTS) < 1))
+        )
         yield from during(f"unknown:{kind}", ~ordinary, 2.0, 3)
 
 
@@ -163,4 +171,7 @@ def _lying_and_rising(points: np.ndarray, body: Kinematics) -> Iterator[tuple[st
             yield "standing_up", played[max(0, start - 12) : start + 65][::-1]
             passage = faster(played[start : end + 1], (end - start) / 30)
             before, after = played[max(0, start - 20) : start], played[end : end + 25]
-            yield "falling", np.concatenate([before, passage, np.pad(after, ((0, 25 - len(after)), (0, 0), (0, 0)), "edge")])
+            yield (
+                "falling",
+                np.concatenate([before, passage, np.pad(after, ((0, 25 - len(after)), (0, 0), (0, 0)), "edge")]),
+            )

@@ -59,7 +59,9 @@ def runs(flags: np.ndarray, shortest: float = 0.0) -> Iterator[tuple[int, int]]:
 def pieces(points: np.ndarray, flags: np.ndarray, shortest: float, most: int) -> list[np.ndarray]:
     """Up to `most` pieces of about four seconds, spread over where `flags` holds."""
     found = [
-        piece for start, end in runs(flags, shortest) for piece in np.array_split(points[start:end], (end - start) // 120 or 1)
+        piece
+        for start, end in runs(flags, shortest)
+        for piece in np.array_split(points[start:end], (end - start) // 120 or 1)
     ]
     return found[:: -(-len(found) // most) or 1]
 
@@ -95,7 +97,11 @@ class Kinematics:
 
     @cached_property
     def lying(self) -> np.ndarray:
-        return (self.tilt > 1.2) & (np.ptp(self.points[:, [0, *HIPS, *SHOULDERS], 1], axis=1) < 0.45) & (self.hip_height < 0.3)
+        return (
+            (self.tilt > 1.2)
+            & (np.ptp(self.points[:, [0, *HIPS, *SHOULDERS], 1], axis=1) < 0.45)
+            & (self.hip_height < 0.3)
+        )
 
     @cached_property
     def planted(self) -> np.ndarray:

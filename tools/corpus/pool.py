@@ -11,15 +11,24 @@ from stgcn.datasets.store import Store, write_store
 from stgcn.network.model import UNKNOWN
 from stgcn.skeleton.layout import get_layout
 from stgcn.skeleton.sequence import Skeletons
-from tools.corpus import mocap, recorded, synthetic
+from tools.corpus import grafts, mocap, recorded, synthetic
 from tools.corpus.motion import Motion
 
 LABELS = (
-    "standing sitting lying walking running jumping jumping_jacks jump_rope waving clapping punching kicking throwing "
-    "bending sitting_down standing_up falling squat push_up sit_up pull_up bench_press golf_swing tennis_stroke"
+    "standing sitting lying walking running jumping jumping_jacks jump_rope waving clapping punching kicking "
+    "throwing bending sitting_down standing_up falling squat push_up sit_up pull_up bench_press golf_swing "
+    "tennis_stroke"
 ).split()
-_SHARES = {"walking": 2.5, "running": 2.0, UNKNOWN: 3.5}  # of the batches, against 1 for each other label
-_TRUST = {"synthetic": 0.8, "nw-ucla": 0.7, "msr": 0.8}
+_SHARES = {
+    "walking": 3.0,
+    "running": 2.5,
+    "kicking": 1.5,
+    "punching": 1.5,
+    "squat": 1.5,
+    "waving": 1.5,
+    UNKNOWN: 3.0,
+}  # of the batches, against 1 for each other label
+_TRUST = {"synthetic": 0.8, "grafted": 0.6, "nw-ucla": 0.7, "msr": 0.8}
 
 
 def _one_in(count: int, name: str) -> bool:
@@ -36,6 +45,7 @@ def _split(motion: Motion) -> str:
 def pool(data: Path, output: Path, invented: bool = True) -> Store:
     found = [*mocap.motions(data / "corpus"), *recorded.motions(data), *(synthetic.motions() if invented else ())]
     found = [motion for motion in found if _split(motion)]
+    found += grafts.motions([motion for motion in found if _split(motion) == "train"]) if invented else ()
     sizes = Counter((motion.label, motion.kind or motion.source) for motion in found)
     weights = [_TRUST.get(m.source, 1) * sizes[m.label, m.kind or m.source] ** -0.6 for m in found]
     totals: Counter[str] = Counter()

@@ -50,7 +50,9 @@ def _points(skeletons: Skeletons) -> np.ndarray:
 def _motions(label: str, points: np.ndarray, source: str, performer: str, name: str) -> Iterator[Motion]:
     def motion(label: str, points: np.ndarray, suffix: str = "") -> Motion:
         kind = label[1:] if label.startswith("?") else ""
-        return Motion("unknown" if kind else label, points, source, source + performer, f"{source}/{name}{suffix}", kind)
+        return Motion(
+            "unknown" if kind else label, points, source, source + performer, f"{source}/{name}{suffix}", kind
+        )
 
     if len(points) < 15:
         return

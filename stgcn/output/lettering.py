@@ -1,0 +1,49 @@
+"""Text in any script, as small pictures to paste on frames."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from stgcn.text import printable
+
+Colour = tuple[int, int, int]
+
+
+@cache
+def _installed_fonts() -> list[str]:
+    from matplotlib import font_manager
+
+    plain_first = sorted(
+        font_manager.findSystemFonts(), key=lambda path: ("Sans" not in path, "Bold" in path, len(path))
+    )
+    return [font_manager.findfont("DejaVu Sans"), *plain_first]
+
+
+@cache
+def _font_file(letters: frozenset[str]) -> str:
+    """The first installed font that has the most of these letters."""
+    from matplotlib.ft2font import FT2Font
+
+    best, most = _installed_fonts()[0], 0
+    for path in _installed_fonts():
+        try:
+            font = FT2Font(path)
+        except (OSError, RuntimeError):
+            continue
+        if (count := sum(bool(font.get_char_index(ord(letter))) for letter in letters)) > most:
+            best, most = path, count
+        if most == len(letters):
+            break
+    return best
+
+
+@lru_cache(1024)
+def tag(text: str, size: int, background: Colour, ink: Colour = (255, 255, 255)) -> np.ndarray:
+    """One line of text on a plain box, as RGB; boxes of one size are of one height."""
+    text = printable(text)[:80]
+    unusual = frozenset(letter for letter in text if not letter.isascii())
+    font = ImageFont.truetype(_font_file(unusual), size) if unusual else ImageFont.load_default(size)
+    image = Image.new("RGB", (round(font.getlength(text) + 0.5 * size), round(1.4 * size)), background)
+    ImageDraw.Draw(image).text((0.25 * size, 1.05 * size), text, ink, font, anchor="ls")
+    return np.asarray(image)

@@ -1,0 +1,91 @@
+"""Every path that differs by device, on each device that this machine has. `make cuda` runs it on a GPU."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import stgcn
+from stgcn.datasets.clips import Clip, Dataset
+from stgcn.datasets.store import write_store
+from stgcn.network.devices import Replay
+from stgcn.network.model import Model
+from stgcn.recognition.scoring import Scorer
+from stgcn.training import step
+from stgcn.windows.bank import Bank
+from tests.support import QUICK, gesture_store, read_frames
+
+CUDA = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+MPS = pytest.mark.skipif(not torch.mps.is_available(), reason="no MPS device")
+DEVICES = ["cpu", pytest.param("cuda", marks=CUDA), pytest.param("mps", marks=MPS)]
+
+
+@pytest.fixture(scope="module")
+def pairs(tmp_path_factory):
+    """3D clips, of which every third has a second person."""
+    folder = tmp_path_factory.mktemp("pairs")
+    single = gesture_store(folder / "single", dims=3)
+
+    def clip(i):
+        one = single.skeletons(i)
+        keypoints = np.concatenate([one.keypoints, one.keypoints + (1, 0, 0, 0)], 1)[:, : 1 + (i % 3 == 0)]
+        return Clip(str(i), single.labels[single.targets[i]], replace(one, keypoints=keypoints), single.splits[i])
+
+    return write_store(Dataset("pairs", map(clip, range(len(single)))), folder / "pairs", "pairs")
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("settings", [{}, {"for_video": True}, {"precision": "float32", "face_forward": True}])
+def test_training_and_evaluation(pairs, tmp_path, device, settings):
+    trained = stgcn.train(pairs, tmp_path, config=QUICK | {"steps": 200} | settings, device=device)
+    here, on_cpu = (stgcn.evaluate(pairs, weights=trained.weights, device=where) for where in (device, "cpu"))
+    assert here.top1 > 0.8 and np.abs(here.scores - on_cpu.scores).max() < 0.05
+
+
+@CUDA
+@pytest.mark.parametrize("limit", ["memory", "float16"])
+def test_streamed_data_and_float16(pairs, tmp_path, monkeypatch, limit):
+    if limit == "memory":
+        monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (0, 0))
+    else:
+        monkeypatch.setattr(step, "fast_precision", lambda device: torch.float16)
+    trained = stgcn.train(pairs, tmp_path, config=QUICK | {"steps": 200}, device="cuda")
+    assert stgcn.evaluate(pairs, weights=trained.weights).top1 > 0.8
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_replay_follows_its_inputs(device):
+    double = Replay(lambda x: 2 * x)
+    for turn in range(12):
+        x = torch.full((1 + turn % 2,), float(turn), device=device)
+        assert double(x).tolist() == (2 * x).tolist()
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_bulk_scores_are_close_to_exact_ones(gestures, device):
+    model, bank, clips = (
+        Model.load(),
+        Bank.packed(gestures.rows, gestures.frames, gestures.people),
+        np.arange(len(gestures)),
+    )
+    exact, fast = Scorer(model, torch.device("cpu")), Scorer(model, torch.device(device), bulk=True)
+    for _ in range(5):  # past the point where CUDA starts replaying
+        assert np.abs(fast.of_clips(bank.resident(fast.device), clips) - exact.of_clips(bank, clips)).max() < 0.05
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_the_pose_models_in_torch_agree_with_litert(jacks, device):
+    from stgcn.parallel import ordered_map
+    from stgcn.pose.blazepose import Square
+    from stgcn.pose.extract import PoseEstimator
+
+    estimators = PoseEstimator(pose="litert"), PoseEstimator(pose="torch", device=device)
+    image, squares = read_frames(jacks)[0].image, [Square(213, 120, 426), Square(200, 130, 240, 0.2)]
+    ours, theirs = (
+        [(score, *square) for found in e.runtime.detect(image, squares) for score, square in found] for e in estimators
+    )
+    assert len(ours) == 2 and np.array(theirs) == pytest.approx(np.array(ours), rel=0.02, abs=0.02)
+    expected = estimators[0].extract(jacks, end=0.7).people[1].keypoints
+    for tracks in ordered_map(lambda video: estimators[1].extract(video, end=0.7), [jacks] * 3, 3):
+        assert np.median(np.abs(tracks.people[1].keypoints - expected)[..., :2]) < 0.5

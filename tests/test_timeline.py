@@ -1,0 +1,99 @@
+"""Segments, main actions, repetitions and pairs."""
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import stgcn
+from stgcn.datasets.clips import Clip, Dataset
+from stgcn.datasets.store import write_store
+from stgcn.figure import moves
+from stgcn.figure.clip import Actor, draw_clip
+from stgcn.recognition import timeline
+from stgcn.recognition.segments import repetitions, runs, steady_path
+from stgcn.skeleton.sequence import Skeletons
+from tests.support import BODY, QUICK, encode, pixels, read_frames
+from tools.corpus.synthetic import Inventor
+
+
+def spans(person):
+    return [(part.label, part.start, part.end) for part in person.segments]
+
+
+def near(label, start, end):
+    return label, pytest.approx(start, abs=0.5), pytest.approx(end, abs=0.5)
+
+
+def test_action_empty_room_action(recognizer, tmp_path):
+    actors = [Actor(moves.waving, end=3), Actor(moves.jumping_jacks, start=6, end=10), Actor(moves.running, start=10)]
+    people = recognizer.classify(draw_clip(tmp_path / "a.mp4", actors, 13, (426, 240))).people
+    assert [*map(spans, people)] == [[near("waving", 0, 3)], [near("jumping_jacks", 6, 10), near("running", 10, 13)]]
+
+
+def test_two_real_clips_side_by_side(recognizer, footage, tmp_path):
+    clips = [read_frames(footage / name) for name in ("squat/gym_07.mp4", "pull_up/gym_17.mp4")]
+    images = [np.hstack([cv2.resize(frame.image, (640, 360)) for frame in pair]) for pair in zip(*clips)]
+    people = recognizer.classify(encode(tmp_path / "both.mp4", images)).people
+    assert sorted(person.label for person in people) == ["pull_up", "squat"]
+
+
+@pytest.mark.parametrize("event", ["kicking", "falling", "standing_up"])
+def test_a_brief_event_outweighs_the_still_time_around_it(recognizer, event):
+    motion = getattr(Inventor(np.random.default_rng(1001)), event)()
+    points = np.pad(motion[..., [2, 1]] * (150, -150) + 500, ((150, 150), (0, 0), (0, 0)), "edge")
+    result = recognizer.classify(points + np.random.default_rng(0).normal(0, 1, points.shape))
+    assert result.label == event and result.people[0].segment_at(6.2).label == event
+    assert len(result.people[0].segments) <= 5
+
+
+@pytest.mark.parametrize(("move", "seconds", "count"), [(moves.jumping_jacks, 6, 6), (moves.squat, 8, 4)])
+def test_repetitions_in_drawn_video(recognizer, tmp_path, move, seconds, count):
+    (segment,) = (
+        recognizer.classify(draw_clip(tmp_path / "a.mp4", [Actor(move)], seconds, (426, 240))).people[0].segments
+    )
+    assert segment.repetitions == count
+
+
+@given(st.integers(1, 30), st.floats(0.5, 1.5), st.integers(0, 99))
+def test_repetitions_at_any_pace_through_noise(count, pace, seed):
+    points = pixels(lambda times: moves.squat(times * pace), 2 * count / pace, 15)
+    points = points + np.random.default_rng(seed).normal(0, 2, points.shape)
+    assert repetitions(Skeletons.of(points[:, None], BODY, fps=15)) == count
+
+
+def test_a_blip_is_smoothed_away_and_a_second_is_not():
+    scores = np.tile([0.8, 0.2], (40, 1))
+    scores[10], scores[20:25] = (0.2, 0.8), (0.2, 0.8)
+    assert runs(steady_path(scores)) == [(0, 20), (20, 25), (25, 40)]
+
+
+def test_scoring_in_chunks_changes_no_segment(recognizer, monkeypatch):
+    points = np.concatenate([pixels(move, 5) for move in (moves.waving, moves.running, moves.jumping_jacks)])
+    whole = spans(recognizer.classify(points).people[0])
+    monkeypatch.setattr(timeline, "_CHUNK", 7)
+    assert spans(recognizer.classify(points).people[0]) == [near(*span) for span in whole]
+
+
+def test_two_person_weights_get_neighbours_as_a_pair(tmp_path):
+    """Both people just stand, so only the other one can tell the classes apart."""
+    rng = np.random.default_rng(0)
+
+    def people(*places):
+        points = np.stack([pixels(moves.standing, 2, x=x) for x in places], 1)
+        return points + rng.normal(0, 1, points.shape)
+
+    kinds = {"alone": (300,), "close": (300, 380), "apart": (300, 650)}
+    clips = [
+        Clip(f"{label}{i}", label, Skeletons.of(people(*places), BODY))
+        for label, places in kinds.items()
+        for i in range(10)
+    ]
+    store = write_store(Dataset("pairs", clips), tmp_path / "store", "pairs")
+    recognizer = stgcn.Recognizer(stgcn.train(store, tmp_path / "run", config=QUICK | {"steps": 120}).weights)
+    scene = people(300, 3000, 380)
+    assert [person.label for person in recognizer.classify(scene).people] == ["close", "alone", "close"]
+    session = recognizer.session()
+    last = [session.push_keypoints(frame, number / 30) for number, frame in enumerate(scene)][-1]
+    assert [person.label for person in last.people] == ["close", "alone", "close"]

@@ -1,0 +1,1 @@
+"""Times every command and its Python twin beside the peers: python -m tools.benchmark --help"""

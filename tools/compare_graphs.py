@@ -1,0 +1,75 @@
+"""Accuracy and speed of each graph choice, on performers held out: python -m tools.compare_graphs DATA"""
+
+import argparse
+import csv
+import statistics
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+import stgcn
+from stgcn.datasets.store import Store
+from stgcn.graph.learned import LEARNED
+from stgcn.network.model import UNKNOWN
+from stgcn.training.config import read_config
+from tools.corpus.pool import pool
+
+CHOICES: dict[str, dict[str, Any]] = {
+    "default": {},
+    **{f"graph: {name}": {"graph": name, "learn": []} for name in
+       ("none", "anatomy", "uniform", "distance", "spatial", "kipf", "chebyshev", "hypergraph", "line")},
+    "sage, max": {"graph": "sage", "learn": [], "aggregate": "max"},
+    **{f"learn: {name}": {"learn": [name]} for name in LEARNED},
+    "pool_parts": {"pool_parts": True},
+    "deepwalk": {"embedding": "deepwalk"},
+    "node2vec": {"embedding": "node2vec"},
+    "classic block": {"block": "classic", "graph": "spatial", "learn": ["importance"]},
+}  # fmt: skip
+
+
+def task(store: Store) -> Store:
+    """The 24 labels. The corpus's test split is not touched: a quarter of its other performers are scored."""
+    usable = (store.splits == "train") & (store.targets != store.labels.index(UNKNOWN))
+    held = np.isin(store.groups, sorted(set(store.groups[usable]))[::4])
+    return replace(
+        store,
+        splits=np.where(usable & ~held, "train", "test").astype(object),
+        targets=np.where(usable, store.targets, -1),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--steps", type=int, default=800)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", nargs="+", choices=CHOICES, default=list(CHOICES))
+    arguments = parser.parse_args()
+    recipe = read_config("default-weights") | {
+        "steps": arguments.steps,
+        "batch": 32,
+        "validation": 0,
+        "seed": arguments.seed,
+    }
+    with TemporaryDirectory() as scratch:
+        store = task(pool(arguments.data, Path(scratch, "corpus"), invented=False))
+        print("| Choice | Top-1 | Mean over classes | Training clips/s | Parameters |\n|---|---|---|---|---|")
+        for number, name in enumerate(arguments.only):
+            run = Path(scratch, str(number))
+            trained = stgcn.train(store, run, config=recipe | CHOICES[name])
+            speed = statistics.median(
+                int(row["clips_per_second"]) for row in csv.DictReader((run / "metrics.csv").read_text().splitlines())
+            )
+            found = stgcn.evaluate(store, weights=run)
+            print(
+                f"| {name} | {100 * found.top1:.1f} | {100 * found.class_mean:.1f} | {speed:.0f} "
+                f"| {trained.parameters / 1e6:.2f} M |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
