@@ -4,7 +4,7 @@ for_video: true
 pretrained: false
 mirror: true
 balance: 0 # the corpus weighs its own clips
-steps: 2500
+steps: 5000
 batch: 96
 learning_rate: 0.004
 validation: 0.04

@@ -70,7 +70,7 @@ def gesture(name, rng, dims=2):
         moves.standing(np.arange(frames) / 30) + rng.normal(0, 0.02, (13, 3)) + rng.normal(0, 0.003, (frames, 13, 3))
     )
     if name in BODY.joints:
-        phase = np.arange(frames) * rng.uniform(0.2, 0.3) + rng.uniform(0, 7)
+        phase = np.arange(frames) * rng.uniform(0.2, 0.3) * rng.choice((-1, 1)) + rng.uniform(0, 7)
         points[:, BODY.joints.index(name), :2] += 0.2 * np.stack([np.cos(phase), np.sin(phase)], 1)
     return Skeletons.of((points + 2 if dims == 3 else points[..., :2] * (150, -150) + 400)[:, None], BODY)
 

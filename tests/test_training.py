@@ -92,7 +92,7 @@ def test_one_class_is_refused_and_leaves_the_folder_free(cli, jacks, tmp_path):
     assert outcome.status == 1 and "two classes" in outcome.err and not list((tmp_path / "run").glob("[!.]*"))
 
 
-@pytest.mark.parametrize("file", bundled("configs").glob("*.yaml"), ids=lambda file: file.stem)
+@pytest.mark.parametrize("file", sorted(bundled("configs").glob("*.yaml")), ids=lambda file: file.stem)
 def test_the_shipped_configs_are_valid(file):
     assert set(read_config(file.stem)) == {
         "widths" if key == "size" else key for key in yaml.safe_load(file.read_text())

@@ -46,10 +46,12 @@ class Inference(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         x, share, change = self.observe(states)
-        on = self.edges(torch.zeros(1), x, share) * (1 - torch.eye(PARTICLES))
+        logits = self.edges.logits(x, share)
+        on = self.edges.draw(logits) * (1 - torch.eye(PARTICLES))
         position = x[..., :2]
         messages = self.message(torch.cat(torch.broadcast_tensors(position[:, :, :, None], position[:, :, None]), -1))
-        return ((on[..., None] * messages).sum(3) - change).square().mean()
+        prior = (logits.softmax(-1) * logits.log_softmax(-1)).sum(-1).mean()  # or every edge sticks at on
+        return ((on[..., None] * messages).sum(3) - change).square().mean() + 0.03 * prior
 
 
 def accuracy(steps: int, seed: int = 0) -> float:
@@ -70,6 +72,6 @@ def accuracy(steps: int, seed: int = 0) -> float:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=6000)
+    parser.add_argument("--steps", type=int, default=4000)
     parser.add_argument("--seed", type=int, default=0)
     print(f"edges right: {accuracy(**vars(parser.parse_args())):.1%}")

@@ -100,10 +100,11 @@ class Sampled(nn.Module):
         around = [pairs.mean(axis, keepdim=True).expand_as(pairs) for axis in (1, 2)]
         return self.decide(torch.cat([pairs, *around], -1)).unflatten(-1, (-1, 2)).permute(0, 3, 1, 2, 4)
 
+    def draw(self, logits: Tensor) -> Tensor:
+        return functional.gumbel_softmax(logits.float(), 0.5, hard=True)[..., 1] if self.training else logits.argmax(-1)
+
     def forward(self, matrices: Tensor, x: Tensor, share: Tensor) -> Tensor:
-        logits = self.logits(x, share).float()
-        on = functional.gumbel_softmax(logits, 0.5, hard=True)[..., 1] if self.training else logits.argmax(-1)
-        return matrices + self.gate * on
+        return matrices + self.gate * self.draw(self.logits(x, share))
 
 
 LEARNED: dict[str, type[nn.Module]] = {

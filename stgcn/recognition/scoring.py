@@ -68,14 +68,6 @@ class Scorer:
             torch.cat([self._forward(*batch).clone() for batch in self._batches(bank, clips, positions)]).cpu().numpy()
         )
 
-    @torch.inference_mode()
-    def embeddings(self, bank: Bank, clips: np.ndarray) -> np.ndarray:
-        """(clips, width), from the middle of each clip."""
-        window, lengths = self._description.window, bank.frames[clips] - 1.0
-        spans = lengths if window.sampling == "whole_clip" else np.minimum(lengths, window.spans[0])
-        batches = self._batches(bank, clips, window.positions((lengths - spans) / 2, spans))
-        return torch.cat([self.network.forward_features(*batch) for batch in batches]).cpu().numpy()
-
     def timelines(self, bank: Bank, clips: np.ndarray) -> list[np.ndarray]:
         """For each clip (moments, classes): a moment every `HOP` seconds, judged by the windows centred on it."""
         window = self._description.window

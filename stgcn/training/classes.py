@@ -11,7 +11,7 @@ from stgcn.datasets.clips import label_key
 from stgcn.skeleton.layout import Layout
 from stgcn.windows.augment import mirrored
 from stgcn.windows.bank import Bank
-from stgcn.windows.geometry import masked_mean, spread
+from stgcn.windows.geometry import masked_mean, outline, spread
 
 _SIDED = re.compile(r"(?<![a-z])(left|right)|clockwise")
 _BACKGROUND = ("nothing", "none", "idle", "background", "other", "no action", "unknown")
@@ -31,7 +31,7 @@ def _examples(bank: Bank, clips: np.ndarray, targets: np.ndarray) -> tuple[Tenso
 def mirrorable(bank: Bank, clips: np.ndarray, targets: np.ndarray, labels: Sequence[str], layout: Layout) -> list[bool]:
     """False for a class named after a side, or whose mirror images are as like another class as that is like itself."""
     windows, classes = _examples(bank, clips, targets)
-    real, flipped = (_outline(batch) for batch in (windows, mirrored(windows, torch.tensor(layout.mirrored))))
+    real, flipped = (outline(batch[..., :-1]) for batch in (windows, mirrored(windows, torch.tensor(layout.mirrored))))
     plain, nearest = torch.cdist(real, real).fill_diagonal_(torch.inf).min(1)
     across, nearest_to_mirror = torch.cdist(flipped, real).fill_diagonal_(torch.inf).min(1)
     safe = [not _SIDED.search(label_key(label)) for label in labels]
@@ -44,12 +44,6 @@ def mirrorable(bank: Bank, clips: np.ndarray, targets: np.ndarray, labels: Seque
         if other != own and shift > 0.5 and across[mine].median() < 1.3 * plain[classes == other].median():
             safe[own] = safe[other] = False
     return safe
-
-
-def _outline(windows: Tensor) -> Tensor:
-    """Where each joint goes and how far it ranges, so that clips out of step with each other still compare."""
-    points = windows[:, 0, ..., :-1]
-    return torch.cat([0.25 * points.flatten(1), points.mean(1).flatten(1), 2 * points.std(1).flatten(1)], 1)
 
 
 def salience(bank: Bank, clips: np.ndarray, targets: np.ndarray, labels: Sequence[str]) -> dict[str, float]:

@@ -19,7 +19,7 @@ class Config(Architecture, Window, Augmentation):
     steps: int = Field(4000, ge=1)
     epochs: int | None = Field(None, ge=1)
     batch: int = Field(32, ge=2, le=65536)
-    learning_rate: float = Field(2e-3, gt=0)
+    learning_rate: float = Field(4e-3, gt=0)
     weight_decay: float = Field(0.1, ge=0)
     label_smoothing: float = Field(0.1, ge=0, lt=1)
     balance: float = Field(0.7, ge=0, le=1)

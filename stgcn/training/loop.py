@@ -17,7 +17,7 @@ from stgcn.recognition.scoring import Scorer
 from stgcn.training.evaluation import shared_scores
 from stgcn.training.plan import Plan
 from stgcn.training.run import Progress, Run, optimiser_tensors, restore_optimiser
-from stgcn.training.spreading import confident, spread_labels
+from stgcn.training.spreading import confident, embed, spread_labels
 from stgcn.training.step import Stepper, schedule
 
 _REPORTS = 10  # in each stage, at least; each is also a checkpoint
@@ -97,7 +97,7 @@ class Loop:
         """(unlabelled clips, classes), spread from the training clips over the network's present embeddings."""
         plan = self._plan
         clips = np.concatenate([plan.training, plan.unlabelled])
-        embeddings = Scorer(plan.model, self._device).embeddings(self._stepper.bank, clips)
+        embeddings = embed(Scorer(plan.model, self._device), self._stepper.bank, clips, bool(plan.mirrorable.all()))
         return spread_labels(embeddings, plan.targets[clips], len(plan.model.labels))[len(plan.training) :]
 
     def _choose_clips(self, stage: Stage) -> None:

@@ -4,9 +4,33 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from stgcn.recognition.scoring import Scorer
+from stgcn.windows.augment import mirrored
+from stgcn.windows.bank import Bank
+from stgcn.windows.geometry import outline
+
+
+@torch.inference_mode()
+def embed(scorer: Scorer, bank: Bank, clips: np.ndarray, mirror: bool) -> np.ndarray:
+    """(clips, width): the network's features beside the plain outline of the motion, from the middle of each clip.
+
+    The network alone would only hand its own mistakes on. With `mirror`, a clip and its mirror image are the same.
+    """
+    description, parts = scorer.model.description, []
+    window, other_side = description.window, torch.tensor(scorer.model.layout.mirrored, device=scorer.device)
+    for chunk in np.array_split(clips, len(clips) // 64 + 1):
+        lengths = bank.frames[chunk] - 1.0
+        spans = lengths if window.sampling == "whole_clip" else np.minimum(lengths, window.spans[0])
+        windows = scorer.windows(bank, chunk, window.positions((lengths - spans) / 2, spans))
+        views = [windows, mirrored(windows, other_side)] if mirror else [windows]
+        learned = torch.stack([scorer.network.forward_features(view) for view in views])
+        plain = torch.stack([outline(scorer.network.features(view)[..., : 3 * description.dims]) for view in views])
+        parts.append((learned.sum(0).cpu(), plain.sum(0).cpu()))
+    return torch.cat([functional.normalize(half - half.mean(0)) for half in map(torch.cat, zip(*parts))], 1).numpy()
+
 
 def spread_labels(
-    embeddings: np.ndarray, targets: np.ndarray, classes: int, neighbours: int = 10, reach: float = 0.98
+    embeddings: np.ndarray, targets: np.ndarray, classes: int, neighbours: int = 8, reach: float = 0.99
 ) -> np.ndarray:
     """Zhou et al. 2004: F = (I - reach * S)^-1 Y, as (clips, classes) with rows that sum to 1; -1 is no target."""
     from scipy import sparse

@@ -75,7 +75,7 @@ class Video:
             self._container.close()
             raise
         stream = self._stream
-        self.fps = float(stream.average_rate or stream.guessed_rate or 30)
+        self.fps = float((stream.duration and stream.average_rate) or stream.guessed_rate or 30)
         self.duration = _stated_duration(stream, self._container)
         """Seconds: as the header states until the video has been read, then as found."""
 

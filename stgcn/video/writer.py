@@ -23,14 +23,17 @@ def check_video_name(path: Path) -> Path:
 
 
 @contextmanager
-def video_writer(path: Path, fps: float = 30) -> Iterator[Callable[[Frame], None]]:
-    """Gives a function that takes frames, which keep their times. The file appears when the block ends well."""
+def video_writer(path: Path, fps: float = 30, quality: int = 23) -> Iterator[Callable[[Frame], None]]:
+    """Gives a function that takes frames, which keep their times. The file appears when the block ends well.
+
+    `quality` is x264's CRF: lower is better.
+    """
     kind = _CONTAINERS[check_video_name(path).suffix.lower()]
     with atomic(path) as partial:
         options = {} if kind == "matroska" else {"movflags": "+faststart"}
         with av.open(f"file:{partial.absolute()}", "w", kind, options) as container:
             rate = Fraction(min(fps, 240)).limit_denominator(1001)
-            stream = container.add_stream("libx264", rate, {"preset": "superfast", "crf": "23", "bf": "0"})
+            stream = container.add_stream("libx264", rate, {"preset": "superfast", "crf": str(quality), "bf": "0"})
             stream.pix_fmt, stream.codec_context.time_base = "yuv420p", Fraction(1, _TICKS)
             first: float | None = None
             last = -1

@@ -15,10 +15,10 @@ class Augmentation(Settings):
     """docs/training.md explains each field."""
 
     rotation: float = Field(0.3, ge=0, le=3.2)
-    turn: float = Field(0.5, ge=0, le=3.2)
+    turn: float = Field(0.6, ge=0, le=3.2)
     scale: float = Field(0.15, ge=0, lt=1)
     speed: float = Field(0.25, ge=0, le=2)
-    stutter: float = Field(0.0, ge=0, le=1)
+    stutter: float = Field(1.0, ge=0, le=1)
     joint_noise: float = Field(0.03, ge=0, le=1)
     pose_faults: float = Field(0.0, ge=0, le=2)
     for_video: bool = False

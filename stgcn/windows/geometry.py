@@ -22,6 +22,16 @@ def rotated(points: Tensor, angle: Tensor, first: int, second: int) -> Tensor:
     return torch.stack(axes, -1)
 
 
+def outline(values: Tensor) -> Tensor:
+    """(clips, people, time, joints, channels) -> (clips, width), for comparing clips that may be out of step.
+
+    It holds each joint's course, its mean and its range.
+    """
+    course = values.sum(1)
+    coarse = course[:, :: -(-course.shape[1] // 8)]
+    return torch.cat([0.35 * coarse.flatten(1), course.mean(1).flatten(1), 2 * course.std(1).flatten(1)], 1)
+
+
 def uniform(like: Tensor, low: float, high: float, channels: int = 1) -> Tensor:
     """A random number for each clip, shaped to broadcast over it."""
     return torch.empty(len(like), 1, 1, 1, channels, device=like.device).uniform_(low, high)

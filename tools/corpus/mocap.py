@@ -103,7 +103,7 @@ def _mined(points: np.ndarray, text: str, single: str) -> Iterator[tuple[str, np
         arms = body.points[:, WRISTS, 1].min(1) > body.points[:, 0, 1] - 0.1
         jacks = arms & (maximum_filter1d(body.rise, 15) > 0.6)
         yield from during("jumping_jacks", minimum_filter1d(maximum_filter1d(jacks, 45), 25), 1.2)
-    elif says("jump|hop", f"{_ACROBATIC}|jacks|kick|run|stool|chop|football"):
+    elif says("jump|hop", f"{_ACROBATIC}|jacks|kick|run|stool|chop|football|rain"):
         flight = body.lowest - np.percentile(body.lowest, 20)
         yield from peaks("jumping", flight * (maximum_filter1d(body.rise, 20) > 0.9), 0.08, 3)
     if says("kick|geri", "flip|handstand|cartwheel|knee"):

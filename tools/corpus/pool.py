@@ -22,7 +22,7 @@ LABELS = (
 _SHARES = {
     "walking": 3.0,
     "running": 2.5,
-    "kicking": 1.5,
+    "kicking": 2.0,
     "punching": 1.5,
     "squat": 1.5,
     "waving": 1.5,

@@ -196,7 +196,7 @@ class Inventor:
         def keyed(*values: float) -> np.ndarray:
             return gaussian_filter1d(np.interp(clock, (-0.55, -0.32, -0.15, 0, 0.17, 0.4, 0.65), values), 1)
 
-        high, across, out = self.any(0.7, 1.5), self.any(0, 0.7), self.any(0.8, 1.7)
+        high, across, out = self.any(0.5, 1.5), self.any(0, 0.7), self.any(0.7, 1.8)
         kick = {
             "thigh": (
                 np.array(
@@ -221,15 +221,16 @@ class Inventor:
             [out * keyed(0.3, 0.9, 1, 0.8, 0.3, 0.3, 0.3), self.any(0.3, 1.2) * keyed(0.3, 0.4, 0.4, 0.6, 1, 0.9, 0.5)]
         )
         kick |= {"arm": (swing, spread), "forearm": (swing + self.any(0.2, 0.9), spread)}
-        pace = self._pick(0, 0.4, 0.7, 1)
+        pace = self._pick(0, 0.5, 0.8, 1, 1)
         steps, _ = self._gait(self.any(0, 0.4))
         moving = pace * np.interp(clock, (0.2, 0.9), (1, 0.35))
         share = gaussian_filter1d((np.abs(clock) < 0.52).astype(float), 2.5)
         points = self._body(self._blend(self._blend(self._stance(), steps, moving), kick, share))
         points[..., ::2] -= points[:, HIPS][..., ::2].mean(1, keepdims=True)
-        points[..., 1] += self.any(0, 0.12) * keyed(0, 0.5, 0, 0, 0.8, 0.6, 0)[:, None]
+        points[..., 1] += self.any(0, 0.25) * keyed(0.2, self.any(0.2, 1), 0, 0, 0.8, self.any(0.3, 1), 0)[:, None]
+        points[:, :7] = turned(points[:, :7], self.any(0, 0.7) * keyed(0, 0.6, 1, 0, -1, -0.7, 0), 2, 0)
         points[..., 2] += np.cumsum(2.6 * moving)[:, None] / RATE
-        return turned(points, self.any(0, 0.9) * keyed(0, -0.3, -0.4, 0, 0.5, 0.6, 0.6) * 0.3, 2, 0)[15:85]
+        return turned(points, self.any(0, 0.4) * keyed(0, -0.3, -0.4, 0, 0.5, 0.6, 0.6), 2, 0)[15:85]
 
     def bending(self) -> np.ndarray:
         seconds, hold = self.any(0.7, 1.3), self.any(0, 0.5)

@@ -1,0 +1,30 @@
+"""What users stored with a release opens in every later one. The files in `stored/` are never made again."""
+
+import json
+import shutil
+
+import pytest
+
+import stgcn
+from stgcn.datasets.store import Store
+from stgcn.training.run import Run
+from tests.support import ROOT
+
+VERSIONS = sorted((ROOT / "tests" / "stored").iterdir())
+
+
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+def test_weights_and_dataset_give_the_scores_that_they_gave(folder):
+    evaluation = stgcn.evaluate(folder / "dataset", weights=folder / "model.safetensors", device="cpu")
+    expected = json.loads((folder / "expected.json").read_text())
+    assert (list(evaluation.labels), evaluation.names.tolist()) == (expected["labels"], expected["names"])
+    assert evaluation.scores.ravel() == pytest.approx(expected["scores"], abs=1e-4)
+
+
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+def test_an_unfinished_run_resumes(folder, tmp_path):
+    run = shutil.copytree(folder / "run", tmp_path / "run")
+    before = Run(run).load()[0].metrics
+    stgcn.train(Store.open(folder / "dataset"), run, resume=True, device="cpu")
+    after = Run(run).load()[0].metrics
+    assert after[: len(before)] == before and after[-1]["loss"] < before[0]["loss"]
