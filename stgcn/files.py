@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import unicodedata
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,11 +62,15 @@ def read_text(path: Path) -> str:
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """A YAML mapping, its keys in lower case with underscores."""
+    typed = unicodedata.normalize("NFKC", read_text(path))
+    text = typed.expandtabs(4)
     try:
-        text = read_text(path).expandtabs(4)
+        if len(text) > 1 << 18 or any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
+            raise ValueError("it is too long, or uses aliases (*name), which can expand without end")
         content, tree = yaml.safe_load(text) or {}, yaml.compose(text, yaml.SafeLoader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise StgcnError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
+        hint = " (it has tabs; indent with spaces alone)" if text != typed else ""
+        raise StgcnError(f"{path}: not valid YAML{hint}: {' '.join(str(error).split())}") from None
     if not isinstance(content, dict):
         raise StgcnError(f"{path}: expected lines of 'key: value'")
     written = [_plain_key(key.value) for key, _ in tree.value] if tree and content else []

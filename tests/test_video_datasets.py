@@ -81,7 +81,7 @@ AS_SAVED = {
     "windows": CLEAN.replace("\n", "\r\n").replace("/", "\\").encode("cp1252"),
     "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "semicolons": CLEAN.replace(",", ";").replace("1.5", "1,5").replace("65.2", "1:05,2").encode(),
-    "title and empty rows": f"sep=,\nMy clips, autumn\n\n{CLEAN}\n,,,,\n".encode(),
+    "title and empty rows": f"sep=,\nMy clips, autumn\n\n{CLEAN}\n,,,,\nTotal,,71.5,65.2\n".encode(),
     "capitals": CLEAN.replace("video,label,start", " Video , LABEL ,Start (s)")
     .replace("clips/", "Clips/")
     .replace("train", "Training")
@@ -109,6 +109,7 @@ def test_a_csv_as_spreadsheets_save_it(tmp_path, form):
         ("video,label,start,end\na.mp4,walk,1,5,2,5", "line 2: more cells"),
         ('video,label,start\na.mp4,walk,"1,234"', "line 2: '1,234' could be"),
         ("video,label,start,end\na.mp4,walk,5,2", "line 2: the end"),
+        ("video,label,start,end\na.mp4,walk,NaN,2", "line 2: 'NaN' is not a time"),
         ("video,label,start\na.mp4,walk,soon", "line 2: 'soon' is not a time"),
         ("video,label,split\na.mp4,walk,holdout", "line 2: the split"),
     ],

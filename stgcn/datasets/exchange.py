@@ -114,7 +114,7 @@ def _shape(entry: Entry) -> tuple[int, ...]:
 
 def _unrepeated(clip: np.ndarray) -> np.ndarray:
     """2s-AGCN pads a clip by playing it again."""
-    for period in np.flatnonzero((clip == clip[0]).all((1, 2, 3)))[1:2]:
+    for period in np.flatnonzero((clip == clip[:1]).all((1, 2, 3)))[1:2]:
         if period > 1 and np.array_equal(clip[period:], clip[:-period]):
             return clip[:period]
     return clip
@@ -130,8 +130,8 @@ def _padded(pairs: dict[Entry, Entry], options: ReadOptions) -> Dataset:
     def clips() -> Iterator[Clip]:
         for array, label_file in pairs.items():
             with parsing(label_file, "a pickle of names and labels"), label_file.open() as file:
-                names, labels = (np.asarray(column).tolist() for column in load_data(file, label_file))
-            if len(shape := _shape(array)) != 5 or shape[0] != len(labels) or shape[1] not in (2, 3):
+                names, labels = (np.ravel(column).tolist() for column in load_data(file, label_file))
+            if len(shape := _shape(array)) != 5 or not shape[0] == len(labels) == len(names) or shape[1] not in (2, 3):
                 raise StgcnError(f"{array}: shape {shape} is not ({len(labels)}, 2 or 3, frames, joints, people)")
             check_clip((shape[2], shape[4], shape[3]), array)
             kinect = shape[3] == 25 and any(map(_is_ntu, names[:1]))

@@ -38,9 +38,9 @@ class Excerpt:
 
 def parse_time(text: str) -> float:
     """Seconds, from `65.2`, `65,2`, `1:05.2` or `0:01:05.2`."""
-    match = re.fullmatch(
-        r"\+?(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:e[+-]?\d{1,2})?|[.,]\d+) ?s?", text.strip().lower()
-    )
+    plain = unicodedata.normalize("NFKC", text).strip().lower()
+    plain = re.sub(r"^(\d+)(?:,(?=\d{3}\.)|\.(?=\d{3},)| (?=\d{3}\b))", r"\1", plain)  # a sure thousands separator
+    match = re.fullmatch(r"\+?(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:e[+-]?\d{1,2})?|[.,]\d+) ?s?", plain)
     if not match:
         raise ValueError(f"'{text}' is not a time such as 65.2 or 1:05.2")
     hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in match.groups())
@@ -82,8 +82,14 @@ def _named(
     return [
         (line, {column: cell for column, cell in zip(columns, cells) if column})
         for line, cells in rows
-        if any(cells) and cells != header and not (cells[0].startswith("#") and not any(cells[1:]))
+        if cells != header and not _is_decoration(cells)
     ]
+
+
+def _is_decoration(cells: list[str]) -> bool:
+    """An empty row, a comment, a row of units or a total."""
+    units = all(re.fullmatch(r"[(\[]?(s|secs?|seconds|-|units?)?[)\]]?", cell.lower()) for cell in cells)
+    return units or cells[0].lower() == "total" or (cells[0].startswith(("#", "```")) and not any(cells[1:]))
 
 
 def _locate(folder: Path, written: str) -> Path:
@@ -123,6 +129,8 @@ def _excerpt(folder: Path, row: dict[str, str], separator: str) -> Excerpt:
         "" if row.get(column, "").lower() in _NOTHING else row[column]
         for column in ("start", "end", "split", "subject")
     )
+    if bool(start_text) != bool(end_text) and row.get("start") and row.get("end"):
+        raise ValueError(f"'{row['end' if start_text else 'start']}' is not a time; leave the cell empty if none is meant")
     if not video:
         raise ValueError("no video is named")
     for text in start_text, end_text:

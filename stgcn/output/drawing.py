@@ -50,7 +50,7 @@ def annotated(
             left = int(np.median(points[seen, 0])) - sum(picture.shape[1] for picture in tags) // 2
             _paste(image, tags, left, points[seen, 1].min() - 2 * size - extent // 7, taken)
     if banner:
-        picture = tag(banner, min(2 * size, round(1.7 * width / len(banner))), (180, 30, 30))
+        picture = tag(banner, min(2 * size, round(1.5 * width / len(banner))), (180, 30, 30))
         _paste(image, [picture], (width - picture.shape[1]) // 2, height, [])
     return image
 

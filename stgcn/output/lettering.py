@@ -1,6 +1,8 @@
 """Text in any script, as small pictures to paste on frames."""
 
 from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -11,17 +13,25 @@ Colour = tuple[int, int, int]
 
 
 @cache
+def _usual_font() -> str:
+    """Matplotlib's DejaVu Sans, without the wait of importing it."""
+    package = find_spec("matplotlib")
+    assert package and package.origin
+    return str(Path(package.origin).parent / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf")
+
+
+@cache
 def _installed_fonts() -> list[str]:
     from matplotlib import font_manager
 
     plain_first = sorted(
         font_manager.findSystemFonts(), key=lambda path: ("Sans" not in path, "Bold" in path, len(path))
     )
-    return [font_manager.findfont("DejaVu Sans"), *plain_first]
+    return [_usual_font(), *plain_first]
 
 
 @cache
-def _font_file(letters: frozenset[str]) -> str:
+def _font_with(letters: frozenset[str]) -> str:
     """The first installed font that has the most of these letters."""
     from matplotlib.ft2font import FT2Font
 
@@ -38,12 +48,17 @@ def _font_file(letters: frozenset[str]) -> str:
     return best
 
 
+def font_for(text: str) -> str:
+    """The first call for another script than Latin may take a second."""
+    unusual = frozenset(letter for letter in text if not letter.isascii())
+    return _font_with(unusual) if unusual else _usual_font()
+
+
 @lru_cache(1024)
 def tag(text: str, size: int, background: Colour, ink: Colour = (255, 255, 255)) -> np.ndarray:
     """One line of text on a plain box, as RGB; boxes of one size are of one height."""
     text = printable(text)[:80]
-    unusual = frozenset(letter for letter in text if not letter.isascii())
-    font = ImageFont.truetype(_font_file(unusual), size) if unusual else ImageFont.load_default(size)
+    font = ImageFont.truetype(font_for(text), size)
     image = Image.new("RGB", (round(font.getlength(text) + 0.5 * size), round(1.4 * size)), background)
     ImageDraw.Draw(image).text((0.25 * size, 1.05 * size), text, ink, font, anchor="ls")
     return np.asarray(image)

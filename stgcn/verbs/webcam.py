@@ -10,6 +10,7 @@ from pathlib import Path
 from stgcn.errors import StgcnError, UsageError
 from stgcn.files import PathLike, check_new
 from stgcn.output.drawing import annotated
+from stgcn.output.lettering import font_for
 from stgcn.output.window import Display
 from stgcn.recognition.recognizer import Recognizer
 from stgcn.recognition.results import FrameResult
@@ -51,6 +52,8 @@ def webcam(
     recording = Takes(Path(output), record, takes, seconds) if record is not None and output is not None else None
     display = None if no_window else Display()
     recognizer = Recognizer(weights, people=people, labels=labels, device=device, pose=pose, pose_model=pose_model)
+    for label in recognizer.labels:
+        font_for(label)  # now, rather than stalling the picture later
     shown: deque[float] = deque(maxlen=30)
     write, failure = None, None
     with ExitStack() as stack:
