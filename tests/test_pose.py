@@ -104,6 +104,13 @@ def test_an_id_survives_a_second_hidden(recognizer, tmp_path):
     assert sorted(person.label for person in people) == ["jumping_jacks", "waving"]
 
 
+@pytest.mark.parametrize(("shirt", "people"), [(0, 1), (1, 2)])
+def test_after_a_cut_only_a_look_alike_keeps_the_id(estimator, tmp_path, shirt, people):
+    shots = [[f.image for f in drawn_frames([Actor(moves.standing, shirt=one)], 1, (426, 240), 30)] for one in (0, shirt)]
+    images = shots[0] + [np.zeros_like(shots[0][0])] * 15 + shots[1]
+    assert len(estimator.extract(encode(tmp_path / "cut.mp4", images)).people) == people
+
+
 def test_a_task_bundle_and_a_folder_give_the_same_models(tmp_path, cache):
     usual = pose_models.load_models()
     with zipfile.ZipFile(tmp_path / "full.task", "w") as bundle:

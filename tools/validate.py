@@ -36,9 +36,9 @@ def write(path: Path, made: Iterable[Frame]) -> Path:
 
 
 def boxed(image: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Centred on black, and shrunk if it does not fit."""
-    scale = min(1.0, width / image.shape[1], height / image.shape[0])
-    image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    """Scaled to fit, and centred on black."""
+    scale = min(width / image.shape[1], height / image.shape[0])
+    image = cv2.resize(image, (int(image.shape[1] * scale), int(image.shape[0] * scale)), interpolation=cv2.INTER_CUBIC)
     rows, columns = height - image.shape[0], width - image.shape[1]
     return np.pad(image, ((rows // 2, rows - rows // 2), (columns // 2, columns - columns // 2), (0, 0)))
 
@@ -117,7 +117,7 @@ class Validation:
             truths.append((clip.label, start + clip.people[0].segments[0].start, start + clip.people[0].segments[-1].end))
             made.append((clip.source, start))
             start += clip.duration
-        recording = (Frame(at + f.time, boxed(f.image, 640, 640)) for source, at in made for f in frames(source))
+        recording = (Frame(at + f.time, boxed(f.image, 640, 480)) for source, at in made for f in frames(source))
         people = self.recognizer.classify(write(self.scratch / "joined.mp4", recording)).people
         found = [part for person in people for part in person.segments]
         hits = sum(

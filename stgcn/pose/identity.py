@@ -32,6 +32,7 @@ class Person:
     centre: np.ndarray
     size: float
     looks: np.ndarray | None
+    doubted: bool = False
     velocity: np.ndarray = field(init=False)
 
     def __post_init__(self) -> None:
@@ -50,7 +51,7 @@ class Person:
         cost = miss / size / (2.5 + 3 * gone) + 0.5 * abs(self.size - sighting.size) / size + 0.05 * gone
         if self.looks is not None and sighting.looks is not None:
             cost += 1.5 * np.abs(self.looks - sighting.looks).mean()
-        return float(cost)
+        return float(cost) * (4 if self.doubted else 1)
 
     def follow(self, sighting: "Person") -> None:
         gone = sighting.time - self.time
@@ -58,7 +59,7 @@ class Person:
         self.size += min(1.0, gone / 0.3) * (sighting.size - self.size)
         if self.looks is not None and sighting.looks is not None:
             self.looks += min(0.3, gone / 1.5) * (sighting.looks - self.looks)
-        self.time, self.centre = sighting.time, sighting.centre
+        self.time, self.centre, self.doubted = sighting.time, sighting.centre, False
 
 
 class Identities:
@@ -67,6 +68,11 @@ class Identities:
     def __init__(self) -> None:
         self.people: dict[int, Person] = {}
         self._count = 0
+
+    def doubt(self) -> None:
+        """After a cut, only somebody who looks the same and stands in the same place is the same person."""
+        for person in self.people.values():
+            person.doubted = True
 
     def assign(self, time: float, poses: Sequence[np.ndarray], image: np.ndarray | None = None) -> list[int]:
         """An id for each (joints, channels) pose of one frame. With an image, the poses are BlazePose's."""

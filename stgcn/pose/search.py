@@ -8,9 +8,8 @@ import cv2
 import numpy as np
 
 from stgcn.pose.blazepose import Square
-from stgcn.video.reader import Frame
+from stgcn.pose.scene import Scene
 
-_THUMBNAIL = 96
 _STALE = 8.0  # seconds after which a region is searched even though nothing in it has changed
 
 
@@ -43,23 +42,22 @@ def _regions(height: int, width: int) -> list[_Region]:
 class Search:
     """A region is searched when something in it has changed, less often each time that finds nobody."""
 
-    def __init__(self, height: int, width: int) -> None:
-        self._regions = _regions(height, width)
-        self._scale = _THUMBNAIL / max(height, width)
-        self._size = max(1, round(width * self._scale)), max(1, round(height * self._scale))
+    def __init__(self, scene: Scene) -> None:
+        self._scene, self._scale = scene, scene.scale
+        self._regions = _regions(*scene.shape[:2])
 
     def hurry(self) -> None:
         """Somebody was just lost: look for them at once."""
         for region in self._regions:
             region.wait = min(region.wait, region.soonest)
 
-    def places(self, frame: Frame, followed: Sequence[np.ndarray]) -> tuple[list[Square], list[Square]]:
+    def places(self, time: float, followed: Sequence[np.ndarray]) -> tuple[list[Square], list[Square]]:
         """Squares for the detector, and guesses for the landmark model. `followed` holds known people's keypoints."""
         patience = 2.5 if followed else 1.0
-        due = [region for region in self._regions if frame.time - region.looked >= region.wait * patience]
+        due = [region for region in self._regions if time - region.looked >= region.wait * patience]
         if not due:
             return [], []
-        picture, guesses = self._thumbnail(frame), []
+        picture, guesses = self._scene.picture, []
         squares: list[Square] = []
         free = np.ones(picture.shape, bool)
         for keypoints in followed:
@@ -71,13 +69,13 @@ class Search:
             cells = self._cells(np.array([x, y]) - side / 2, np.array([x, y]) + side / 2)
             if region.picture is not None:
                 changed = np.count_nonzero((cv2.absdiff(picture, region.picture) > 10)[cells] & free[cells])
-                if len(squares) >= 2 or (changed < 3 and frame.time - region.looked < _STALE * region.latest):
+                if len(squares) >= 2 or (changed < 3 and time - region.looked < _STALE * region.latest):
                     continue
                 region.wait = min(2 * region.wait, region.latest) if changed >= 3 else 0.0
             if region is self._regions[0] and not followed:
                 guesses = self._guess(picture, region.picture)
             region.wait = max(region.wait, region.soonest)
-            region.looked, region.picture = frame.time, picture
+            region.looked, region.picture = time, picture
             squares.append(region.square)
         return squares, guesses
 
@@ -92,11 +90,6 @@ class Search:
                 left, top, wide, tall, _ = boxes[1 + boxes[1:, cv2.CC_STAT_AREA].argmax()]
         x, y, side = (float(value / self._scale) for value in (left + wide / 2, top + tall / 2, 1.3 * tall))
         return [Square(x, y, side)] if tall > 8 else []
-
-    def _thumbnail(self, frame: Frame) -> np.ndarray:
-        width, height = self._size
-        sampled = cv2.resize(frame.image, (3 * width, 3 * height), interpolation=cv2.INTER_NEAREST)
-        return cv2.cvtColor(cv2.resize(sampled, self._size, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY)
 
     def _cells(self, low: np.ndarray, high: np.ndarray) -> tuple[slice, slice]:
         (left, top), (right, bottom) = (np.maximum(corner * self._scale, 0).astype(int) for corner in (low, high))

@@ -1,12 +1,14 @@
 """Our pose loop: follow each known person with the landmark model, and run the detector only to find new ones."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import Protocol
 
 import numpy as np
 
 from stgcn.pose.blazepose import BODY, Pose, Runtime, Square
 from stgcn.pose.identity import Identities
+from stgcn.pose.scene import Scene
 from stgcn.pose.search import Search
 from stgcn.video.reader import Frame
 
@@ -53,16 +55,18 @@ class BlazeTracker:
         self._runtime, self._most = runtime, people
         self._identities = Identities()
         self._last: dict[int, tuple[Square, float]] = {}  # where each person was, and when they were last not faint
-        self._time = self._retried = -np.inf
-        self._shape: tuple[int, ...] = ()
+        self._time = self._retried = self._cut = -np.inf
+        self._scene: Scene | None = None
 
     def update(self, frame: Frame) -> dict[int, np.ndarray]:
-        if frame.image.shape != self._shape:
-            self._shape, self._search = frame.image.shape, Search(*frame.image.shape[:2])
+        if self._scene is None or self._scene.cuts_to(frame.image):
+            self._scene, self._cut = Scene(frame.image), frame.time
+            self._search = Search(self._scene)
+            self._identities.doubt()
         poses = self._known(frame)
         clear = [pose for pose in poses if pose.sharpness >= _CLEAR]
         if len(clear) < self._most:
-            regions, guesses = self._search.places(frame, [pose.keypoints for pose in clear])
+            regions, guesses = self._search.places(frame.time, [pose.keypoints for pose in clear])
             detections = sorted(found for region in self._runtime.detect(frame.image, regions) for found in region)
             candidates = [square for score, square in detections[::-1] if score >= (0.5 if clear else 0.3)]
             if found := self._admit(frame.image, candidates + guesses, clear):
@@ -78,7 +82,7 @@ class BlazeTracker:
 
     def trace_back(self, id: int, earlier: Iterable[tuple[Frame, dict[int, np.ndarray]]]) -> Iterator[np.ndarray]:
         (square, clear_at), step = self._last[id], np.zeros(2)
-        for frame, others in earlier:
+        for frame, others in takewhile(lambda entry: entry[0].time >= self._cut, earlier):
             (pose,) = self._follow(frame.image, [_moved(square, step)])
             if pose.sharpness >= _FAINT:
                 clear_at = frame.time

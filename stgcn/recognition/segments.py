@@ -6,7 +6,7 @@ import numpy as np
 
 from stgcn.skeleton.sequence import Skeletons, body_centre
 
-_SWITCH = 1.6  # nats that a change of label costs: less than a clear one-second event gains
+_SWITCH = 2.2  # nats that a change of label costs: less than a clear one-second event gains
 
 
 def steady_path(timeline: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from stgcn.network.model import UNKNOWN
 from stgcn.recognition.pairs import neighbours, together
 from stgcn.recognition.results import Person, Result, Segment, ranked
 from stgcn.recognition.scoring import Scorer
@@ -13,6 +14,7 @@ from stgcn.windows.bank import Bank
 from stgcn.windows.sampling import HOP
 
 _ABSENCE = 1.3  # seconds out of sight that end a segment
+_PASSAGE = 1.0  # seconds; less `unknown` than this is just the way from one action to the next
 _CHUNK = 300  # moments scored at once, so that memory stays flat
 
 
@@ -66,6 +68,9 @@ def _segments(scorer: Scorer, track: Skeletons, timeline: np.ndarray) -> list[Se
         labels = np.empty(len(scores), object)
         for start, end in runs(steady_path(scores)):
             labels[start:end] = scorer.decide(_mean(scores[start:end]))[0]
+        for start, end in runs(labels):
+            if labels[start] == UNKNOWN and (end - start) * HOP <= _PASSAGE and end - start < len(labels):
+                labels[start:end] = labels[start - 1 if start else end]
         edges = track.times[0] + (first + np.arange(len(scores) + 1) - 0.5) * HOP
         edges[[0, -1]] = visit[0], visit[-1] + track.interval
         for start, end in runs(labels):

@@ -36,6 +36,10 @@ OTHER_KINDS = {
     "grooming": "brushing|shaving|combing|deoderant|phone",
     "reaching": "grabhigh|reach|hanging",
     "pushing": "push heavy|pull heavy|drag heavy|pushing on",
+    "basketball": "basketball (shoot|free|jump|lay)|throwbasketball|defensive|offensive",
+    "batting": "baseball (swing|bunt)",
+    "acting": "mickey (cast|cond|surp)|superhero|devil|robot|airplane|peek ?a ?boo|very happy|curtsey",
+    "pastimes": "fishing|rowing$|shooting (a|bow)|flexing|planting|driving",
     "balancing": "balance on|balance obj|ball walk",
 }
 _SEGMENTS = {"JumpJack": "jumping_jacks", "Jog": "running", "Squat": "squat", "Box": "punching", "UpDown": ""}
@@ -96,7 +100,7 @@ def _mined(points: np.ndarray, text: str, single: str) -> Iterator[tuple[str, np
         yield from during("lying", body.lying & (body.speed([0, *WRISTS]) < 0.8) & (np.abs(body.rise) < 0.2), 0.7)
     mixed = "jump|hop|leap|skip|kick|punch|crawl|duck|pick|crouch|bent|dribble|throw|sit|wild|flamingo|moon|ball|drag"
     if says("walk|navigate|suitcase|march", f"{_ACROBATIC}|{mixed}|run|jog") or says("^walking, .*turning"):
-        yield from during("walking", (body.travel > 0.45) & (body.travel < 2.3) & (body.tilt < 0.5), 1.2, 2)
+        yield from during("walking", (body.travel > 0.45) & (body.travel < 2.0) & (body.tilt < 0.5), 1.2, 2)
     if says(r"\brun|jog|run(to|turn|back|with|stop)|torun|startrun|(tight|wide)turn", f"{_ACROBATIC}|{mixed}"):
         yield from during("running", body.travel > (0.9 if says("jogleft") else 1.9 if says("walk") else 1.4), 0.6)
     if says("jumping jacks"):

@@ -21,12 +21,12 @@ LABELS = (
 ).split()
 _SHARES = {
     "walking": 3.0,
-    "running": 2.5,
+    "running": 3.0,
     "kicking": 2.0,
     "punching": 1.5,
     "squat": 1.5,
     "waving": 1.5,
-    UNKNOWN: 3.0,
+    UNKNOWN: 4.0,
 }  # of the batches, against 1 for each other label
 _TRUST = {"synthetic": 0.8, "grafted": 0.6, "nw-ucla": 0.7, "msr": 0.8}
 
@@ -48,6 +48,7 @@ def pool(data: Path, output: Path, invented: bool = True) -> Store:
     found += grafts.motions([motion for motion in found if _split(motion) == "train"]) if invented else ()
     sizes = Counter((motion.label, motion.kind or motion.source) for motion in found)
     weights = [_TRUST.get(m.source, 1) * sizes[m.label, m.kind or m.source] ** -0.6 for m in found]
+    weights = [w * (4 if m.label == UNKNOWN and not m.kind else 1) for m, w in zip(found, weights)]  # it is many kinds
     totals: Counter[str] = Counter()
     for motion, weight in zip(found, weights):
         totals[motion.label] += weight * (_split(motion) == "train")

@@ -21,12 +21,14 @@ _BENCHMARKS = {
     "penn-action": _table(
         "throwing: baseball_pitch; tennis_stroke: tennis_forehand, tennis_serve; golf_swing: golf_swing;"
         "bench_press: bench_press; jump_rope: jump_rope; jumping_jacks: jumping_jacks; pull_up: pullup;"
-        "push_up: pushup; sit_up: situp; squat: squat; ?guitar: strum_guitar; ?bowling: bowl"
+        "push_up: pushup; sit_up: situp; squat: squat; ?guitar: strum_guitar; ?bowling: bowl;"
+        "?batting: baseball_swing"
     ),
     "utd-mhad": _table(
         "waving: wave; clapping: clap; throwing: throw; punching: boxing; tennis_stroke: tennis_swing, tennis_serve;"
         "running: jog; walking: walk; standing_up: sit_to_stand; sitting_down: stand_to_sit; squat: squat;"
-        "?lunges: lunge; ?bowling: bowling; ?curls: arm_curl; ?arm_cross: arm_cross; ?drawing: draw_x, triangle"
+        "?lunges: lunge; ?bowling: bowling; ?curls: arm_curl; ?arm_cross: arm_cross; ?drawing: draw_x, triangle;"
+        "?batting: baseball_swing; ?basketball: basketball_shoot"
     ),
     "nw-ucla": _table(
         "bending: pick_up_one_hand, pick_up_two_hands; walking: walk_around; sitting_down: sit_down;"
@@ -74,7 +76,8 @@ def _benchmarks(folder: Path) -> Iterator[Motion]:
             for clip in np.unique(store.digests, return_index=True)[1]:
                 if label := labels.get(store.labels[store.targets[clip]]):
                     points, name = _points(store.skeletons(clip)), store.names[clip]
-                    points = faster(points, 0.5) if source == "nw-ucla" else points
+                    # Its second and third cameras ran slower than the first.
+                    points = faster(points, 0.5 if name.endswith("1") else 0.36) if source == "nw-ucla" else points
                     # Penn Action names no performers, but cuts one video into neighbouring numbers.
                     yield from _motions(label, points, source, store.groups[clip] or str(int(name) // 10), name)
 
