@@ -106,7 +106,9 @@ def test_an_id_survives_a_second_hidden(recognizer, tmp_path):
 
 @pytest.mark.parametrize(("shirt", "people"), [(0, 1), (1, 2)])
 def test_after_a_cut_only_a_look_alike_keeps_the_id(estimator, tmp_path, shirt, people):
-    shots = [[f.image for f in drawn_frames([Actor(moves.standing, shirt=one)], 1, (426, 240), 30)] for one in (0, shirt)]
+    shots = [
+        [f.image for f in drawn_frames([Actor(moves.standing, shirt=one)], 1, (426, 240), 30)] for one in (0, shirt)
+    ]
     images = shots[0] + [np.zeros_like(shots[0][0])] * 15 + shots[1]
     assert len(estimator.extract(encode(tmp_path / "cut.mp4", images)).people) == people
 

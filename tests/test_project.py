@@ -44,7 +44,9 @@ def test_training_needs_no_pose_or_video_library(gestures, tmp_path):
 
 
 def test_the_wheel_built_from_the_sdist_runs_the_demo_elsewhere(tmp_path):
-    subprocess.run([sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT], check=True, capture_output=True)
+    subprocess.run(
+        [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT], check=True, capture_output=True
+    )
     with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
         assert not [name for name in sdist.getnames() if re.search(r"\.tflite|\.venv|\.peers", name)]
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
@@ -60,7 +62,9 @@ def test_the_wheel_built_from_the_sdist_runs_the_demo_elsewhere(tmp_path):
 
 @pytest.mark.parametrize("tool", ["preprocess", "train", "webcam"])
 def test_the_launchers(tool):
-    assert f"usage: stgcn {tool}" in subprocess.check_output([sys.executable, ROOT / "tools" / f"{tool}.py", "--help"], text=True)
+    assert f"usage: stgcn {tool}" in subprocess.check_output(
+        [sys.executable, ROOT / "tools" / f"{tool}.py", "--help"], text=True
+    )
 
 
 def test_the_shipped_weights_on_real_footage(footage):
@@ -73,7 +77,9 @@ def test_the_corpus_holds_out_whole_performers_and_kinds(data, tmp_path):
     store = pool(data, tmp_path / "corpus")
     known, test = store.targets < len(LABELS), store.splits == "test"
     assert not set(store.groups[test & known]) & set(store.groups[~test])
-    assert not {name.split(":")[1] for name in store.names[test & ~known]} & {name.split(":")[1] for name in store.names[~test & ~known]}
+    assert not {name.split(":")[1] for name in store.names[test & ~known]} & {
+        name.split(":")[1] for name in store.names[~test & ~known]
+    }
     assert set(store.targets[~test]) == set(range(len(LABELS) + 1))
 
 
@@ -108,12 +114,23 @@ def test_the_manuals_commands_and_snippets_run(page, readers_files, tmp_path, mo
     text, variables = page.read_text(encoding="utf-8"), {}
     for name, language, block in re.findall(r"(?:`([\w.-]+)`:\n\n)?```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "python":
-            exec(block.replace("stream(0)", "stream('video.mp4')").replace("VideoCapture(0)", "VideoCapture('video.mp4')"), variables)
+            exec(
+                block.replace("stream(0)", "stream('video.mp4')").replace(
+                    "VideoCapture(0)", "VideoCapture('video.mp4')"
+                ),
+                variables,
+            )
         elif name:
             (tmp_path / "here" / name).write_text(block, encoding="utf-8")
-        for words in (shlex.split(line, comments=True) for line in block.splitlines() if language == "sh" and line.startswith("stgcn ")):
+        for words in (
+            shlex.split(line, comments=True)
+            for line in block.splitlines()
+            if language == "sh" and line.startswith("stgcn ")
+        ):
             if words[1] == "webcam" or any(word.startswith("DATA/") for word in words):
-                assert parser.build().parse_args(words[1:]).command == words[1]  # test_live.py and the model card run these
+                assert (
+                    parser.build().parse_args(words[1:]).command == words[1]
+                )  # test_live.py and the model card run these
             else:
                 outcome = cli(*words[1:])
                 assert outcome.status == 0, (words, outcome.err)

@@ -44,7 +44,7 @@ def test_a_brief_event_outweighs_the_still_time_around_it(recognizer, event):
     motion = getattr(Inventor(np.random.default_rng(1001)), event)()
     points = np.pad(motion[..., [2, 1]] * (150, -150) + 500, ((150, 150), (0, 0), (0, 0)), "edge")
     result = recognizer.classify(points + np.random.default_rng(0).normal(0, 1, points.shape))
-    assert result.label == event and result.people[0].segment_at(6.2).label == event
+    assert result.label == event and [p.label for p in result.people[0].segments if p.start < 6.2 < p.end] == [event]
     assert len(result.people[0].segments) <= 5
 
 

@@ -117,7 +117,8 @@ def test_a_config_as_people_type_it(tmp_path):
     [
         ("learning_rte: 1", "'learning_rate'"),
         ("graph: kipff", "'kipf'"),
-        ("batch: many", "batch"), ("a: &a [1]\nb: [*a, *a]", "aliases"),
+        ("batch: many", "batch"),
+        ("a: &a [1]\nb: [*a, *a]", "aliases"),
         ("steps: 1\nSteps: 2", "twice"),
     ],
 )

@@ -1,9 +1,8 @@
 """Accuracy and speed of each graph choice, on performers held out: python -m tools.compare_graphs DATA"""
 
 import argparse
-import csv
-import statistics
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,8 +12,12 @@ import numpy as np
 import stgcn
 from stgcn.datasets.store import Store
 from stgcn.graph.learned import LEARNED
+from stgcn.network.devices import choose_device
 from stgcn.network.model import UNKNOWN
 from stgcn.training.config import read_config
+from stgcn.training.plan import make_plan
+from stgcn.training.step import Stepper
+from tools.benchmark.peers import rate
 from tools.corpus.pool import pool
 
 CHOICES: dict[str, dict[str, Any]] = {
@@ -41,34 +44,36 @@ def task(store: Store) -> Store:
     )
 
 
+def cost(store: Store, config: dict[str, Any]) -> list[str]:
+    plan = make_plan(store, config, None)
+    stepper, steps = Stepper(plan, choose_device()), count()
+    speed = rate(lambda: stepper(next(steps), 1e-3), plan.config.batch, seconds=1.5, warm_up=5)
+    return [f"{speed:.0f}", f"{sum(p.numel() for p in plan.model.network.parameters()) / 1e6:.2f} M"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--steps", type=int, default=800)
+    parser.add_argument("--steps", type=int, default=800, help="0 measures speed alone")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", choices=CHOICES, default=list(CHOICES))
     arguments = parser.parse_args()
     recipe = read_config("default-weights") | {
-        "steps": arguments.steps,
         "batch": 32,
         "validation": 0,
         "seed": arguments.seed,
     }
     with TemporaryDirectory() as scratch:
         store = task(pool(arguments.data, Path(scratch, "corpus"), invented=False))
-        print("| Choice | Top-1 | Mean over classes | Training clips/s | Parameters |\n|---|---|---|---|---|")
+        print("| Choice | Training clips/s | Parameters | Top-1 | Mean over classes |\n|---|---|---|---|---|")
         for number, name in enumerate(arguments.only):
-            run = Path(scratch, str(number))
-            trained = stgcn.train(store, run, config=recipe | CHOICES[name])
-            speed = statistics.median(
-                int(row["clips_per_second"]) for row in csv.DictReader((run / "metrics.csv").read_text().splitlines())
-            )
-            found = stgcn.evaluate(store, weights=run)
-            print(
-                f"| {name} | {100 * found.top1:.1f} | {100 * found.class_mean:.1f} | {speed:.0f} "
-                f"| {trained.parameters / 1e6:.2f} M |",
-                flush=True,
-            )
+            config, run = recipe | CHOICES[name], Path(scratch, str(number))
+            cells = cost(store, config)
+            if arguments.steps:
+                stgcn.train(store, run, config=config | {"steps": arguments.steps})
+                found = stgcn.evaluate(store, weights=run)
+                cells += [f"{100 * found.top1:.1f}", f"{100 * found.class_mean:.1f}"]
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

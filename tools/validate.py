@@ -88,10 +88,15 @@ class Validation:
     def accuracy(self) -> None:
         real = stgcn.evaluate(self.videos, weights=self.weights)
         sure = (real.scores.max(1) >= 0.9) & (real.guesses != UNKNOWN)
-        print(f"footage: {headline(real)}; of the {sure.sum()} scored 0.9 or more, {real.correct[sure].mean():.1%} right")
+        print(
+            f"footage: {headline(real)}; of the {sure.sum()} scored 0.9 or more, {real.correct[sure].mean():.1%} right"
+        )
         fell = np.array([any(s.label == "falling" for p in r.people for s in p.segments) for r in self._results])
         falls = np.array([Path(result.source).parent.name == "falling" for result in self._results])
-        print(f"a falling segment in {fell[falls].sum()} of {falls.sum()} falls, {fell[~falls].sum()} of {sum(~falls)} others")
+        print(
+            f"a falling segment in {fell[falls].sum()} of {falls.sum()} falls, "
+            f"{fell[~falls].sum()} of {sum(~falls)} others"
+        )
         held = stgcn.evaluate(pool(self.data, self.scratch / "corpus", invented=False), weights=self.weights)
         kinds = np.array([name.partition(":")[2] for name in held.names])
         for kind in sorted(set(kinds) - {""}):
@@ -114,17 +119,25 @@ class Validation:
         waiting, truths, made, start = self._right[:60], [], [], 0.0
         while (clip := next((r for r in waiting if not truths or r.label != truths[-1][0]), None)) is not None:
             waiting.remove(clip)
-            truths.append((clip.label, start + clip.people[0].segments[0].start, start + clip.people[0].segments[-1].end))
+            truths.append(
+                (clip.label, start + clip.people[0].segments[0].start, start + clip.people[0].segments[-1].end)
+            )
             made.append((clip.source, start))
             start += clip.duration
         recording = (Frame(at + f.time, boxed(f.image, 640, 480)) for source, at in made for f in frames(source))
         people = self.recognizer.classify(write(self.scratch / "joined.mp4", recording)).people
         found = [part for person in people for part in person.segments]
         hits = sum(
-            any(p.label == label and min(p.end, b) - max(p.start, a) >= 0.5 * (max(p.end, b) - min(p.start, a)) for p in found)
+            any(
+                p.label == label and min(p.end, b) - max(p.start, a) >= 0.5 * (max(p.end, b) - min(p.start, a))
+                for p in found
+            )
             for label, a, b in truths
         )
-        print(f"joined: {hits} of {len(truths)} clips matched, {len(found)} segments, F1 {2 * hits / (len(truths) + len(found)):.2f}")
+        print(
+            f"joined: {hits} of {len(truths)} clips matched, {len(found)} segments, "
+            f"F1 {2 * hits / (len(truths) + len(found)):.2f}"
+        )
 
     def tiled(self) -> None:
         kept = []
@@ -134,7 +147,7 @@ class Validation:
             times = np.arange(0, min(np.ptp(result.people[0].skeletons.times) for result in pair), 1 / 15)
 
             def picture(time: float, clips: list[list[Frame]] = clips, first: list[float] = first) -> Frame:
-                images = [min(clip, key=lambda f: abs(f.time - at - time)).image for clip, at in zip(clips, first)]  # noqa: B023
+                images = [min(clip, key=lambda f: abs(f.time - at - time)).image for clip, at in zip(clips, first)]
                 return Frame(time, np.hstack([cv2.resize(i, (i.shape[1] * 360 // len(i), 360)) for i in images]))
 
             people = self.recognizer.classify(write(self.scratch / "tiled.mp4", map(picture, times))).people
@@ -147,9 +160,15 @@ class Validation:
         """Fine-tuning on five clips a class, under new names, and scoring on the other people's clips."""
         for number, label in enumerate(("walking", "running", "waving", "jumping_jacks", "bending")):
             clips = sorted((self.videos / label).iterdir())
-            chosen = [clip for clip in clips if clip.name.startswith(("kth01", "kth02", *(f"weizmann{i}" for i in "12345")))]
+            chosen = [
+                clip for clip in clips if clip.name.startswith(("kth01", "kth02", *(f"weizmann{i}" for i in "12345")))
+            ]
             chosen = chosen[:: len(chosen) // 5][:5]
-            people = {clip.name.split("_")[0] for clip in chosen} | {"kth01", "kth02", *(f"weizmann{i}" for i in "12345")}
+            people = {clip.name.split("_")[0] for clip in chosen} | {
+                "kth01",
+                "kth02",
+                *(f"weizmann{i}" for i in "12345"),
+            }
             for clip in clips:
                 if clip in chosen or clip.name.split("_")[0] not in people:
                     folder = self.scratch / "own" / ("train" if clip in chosen else "test") / f"class{number}"

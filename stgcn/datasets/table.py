@@ -130,7 +130,9 @@ def _excerpt(folder: Path, row: dict[str, str], separator: str) -> Excerpt:
         for column in ("start", "end", "split", "subject")
     )
     if bool(start_text) != bool(end_text) and row.get("start") and row.get("end"):
-        raise ValueError(f"'{row['end' if start_text else 'start']}' is not a time; leave the cell empty if none is meant")
+        raise ValueError(
+            f"'{row['end' if start_text else 'start']}' is not a time; leave the cell empty if none is meant"
+        )
     if not video:
         raise ValueError("no video is named")
     for text in start_text, end_text:

@@ -2,6 +2,7 @@
 
 import html
 import math
+from collections import deque
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 from stgcn.files import atomic, write_text
 from stgcn.output.drawing import annotated
 from stgcn.parallel import ahead, progress
-from stgcn.recognition.results import Result, Sighting
+from stgcn.recognition.results import Person, Result, Segment, Sighting
 from stgcn.skeleton.layout import get_layout
 from stgcn.text import printable, write_csv
 from stgcn.video.reader import Frame, Video
@@ -24,17 +25,22 @@ def write_video(result: Result, path: Path, start: float = 0.0, end: float = mat
         video_writer(path, video.fps) as write,
         closing(ahead(picture.frame for picture in video.pictures(start, end))) as frames,
     ):
+        waiting = deque(_in_order(result))
+        current: list[tuple[Person, Segment]] = []
         for frame in progress(frames, total=round((min(end, result.duration) - start) * video.fps), desc="saving"):
-            write(Frame(frame.time, annotated(frame, _sightings(result, frame.time))))
+            while waiting and waiting[0][1].start <= frame.time + 1e-3:
+                current.append(waiting.popleft())
+            current = [(person, part) for person, part in current if frame.time + 1e-3 < part.end]
+            write(Frame(frame.time, annotated(frame, [_sighting(*pair, frame.time) for pair in current])))
 
 
-def _sightings(result: Result, time: float) -> list[Sighting]:
-    found = []
-    for person in result.people:
-        if segment := person.segment_at(time):
-            keypoints = person.skeletons.at(np.array([min(time, person.skeletons.times[-1])])).keypoints[0, 0]
-            found.append(Sighting(person.id, segment.label, segment.score, {}, keypoints))
-    return found
+def _in_order(result: Result) -> list[tuple[Person, Segment]]:
+    return sorted(((one, part) for one in result.people for part in one.segments), key=lambda pair: pair[1].start)
+
+
+def _sighting(person: Person, segment: Segment, time: float) -> Sighting:
+    keypoints = person.skeletons.at(np.array([min(time, person.skeletons.times[-1])])).keypoints[0, 0]
+    return Sighting(person.id, segment.label, segment.score, {}, keypoints)
 
 
 def write_segments(results: Iterable[Result], path: Path) -> None:
@@ -55,11 +61,10 @@ def write_subtitles(result: Result, path: Path) -> None:
         return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
 
     cues = []
-    for id, part in sorted(((p.id, part) for p in result.people for part in p.segments), key=lambda cue: cue[1].start):
+    for person, part in _in_order(result):
         count = f" x{part.repetitions}" if part.repetitions else ""
-        cues.append(
-            f"{stamp(part.start)} --> {stamp(part.end)}\n#{id} {html.escape(printable(part.label), False)}{count}\n"
-        )
+        label = html.escape(printable(part.label), quote=False)
+        cues.append(f"{stamp(part.start)} --> {stamp(part.end)}\n#{person.id} {label}{count}\n")
     write_text(path, "\n".join(["WEBVTT\n", *cues]))
 
 

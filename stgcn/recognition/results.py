@@ -29,9 +29,6 @@ class Person:
     segments: list[Segment]
     skeletons: Skeletons = field(repr=False, compare=False)
 
-    def segment_at(self, time: float) -> Segment | None:
-        return next((segment for segment in self.segments if segment.start - 0.01 <= time < segment.end), None)
-
 
 @dataclass(frozen=True)
 class Result:

@@ -25,7 +25,7 @@ def _blend(views: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
 class Scorer:
     """Banks given to it must be on the model's joints. With `labels`, only those classes are considered.
 
-    CUDA computes in 16 bits. So does a CPU that can, for `bulk` work: twice as fast, with scores within about 0.01.
+    `bulk` work is done in 16 bits where the hardware can, with scores within about 0.01; and as CUDA graphs.
     """
 
     def __init__(
@@ -33,12 +33,12 @@ class Scorer:
     ) -> None:
         self.model, self.device, self._description = model, device, model.description
         self.network = model.network.folded().to(device)
-        self._precision = fast_precision(device) if bulk or device.type == "cuda" else torch.float32
+        self._precision = fast_precision(device) if bulk else torch.float32
         self._allowed = torch.tensor([labels is None or label in labels for label in model.labels], device=device)
         self._batch = (
             512 if device.type == "cuda" else max(1, 32768 // (len(model.layout) * self._description.window.frames))
         )
-        self._forward = Replay(self._probabilities)
+        self._forward = Replay(self._probabilities, bulk)
 
     def _probabilities(self, windows: Tensor, bodies: Tensor) -> Tensor:
         with autocast(self.device, self._precision):
@@ -61,7 +61,7 @@ class Scorer:
             bodies = present_bodies(bank.people[batch], self._description.people, self.device)
             yield self.windows(bank, batch, positions[i : i + self._batch]), bodies
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def of_windows(self, bank: Bank, clips: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """(windows, classes); all 0 for a window with nobody in it."""
         return (

@@ -62,7 +62,7 @@ def train(
     with ExitStack() as stack:
         cluster.on_first(lambda: _claim(run, resume, stack))
         if cluster.gather(run.config.exists())[0]:
-            chosen = _same_as_before(run, chosen)
+            chosen = read_config(run.config) | chosen
         elif not isinstance(data, Store) and not Store.is_at(Path(data)):
             stack.callback(_discard_if_unstarted, run)
             data, reading = preprocess(data, run.data, device=device, overwrite=True, **reading), {}
@@ -72,11 +72,13 @@ def train(
         for line in skipped_lines(store):
             log.warning(line)
         plan = make_plan(store, chosen, weights)
-        cluster.on_first(lambda: None if run.config.exists() else run.write_config(plan.config))
+        cluster.on_first(lambda: _record(run, plan.config))
         parameters, flops = cost(plan.model)
-        _announce(plan, where, parameters, flops)
         loop = Loop(plan, run, where, "".join(store.digests))
-        if not cluster.gather(run.model.exists())[0]:
+        if cluster.gather(run.model.exists())[0]:
+            log.info(f"{run.folder} is already finished; to train on new clips, choose another --output")
+        else:
+            _announce(plan, where, parameters, flops)
             loop.finish()
             cluster.on_first(lambda: _write_results(plan, run, loop, store))
     return Trained(run.model, plan.model.labels, loop.progress.best_top1, parameters, flops)
@@ -105,11 +107,13 @@ def _discard_if_unstarted(run: Run) -> None:
         shutil.rmtree(run.data, ignore_errors=True)
 
 
-def _same_as_before(run: Run, chosen: dict[str, Any]) -> dict[str, Any]:
-    before = read_config(run.config)
-    if changed := [key for key, value in chosen.items() if key != "epochs" and before.get(key) != value]:
+def _record(run: Run, config: Config) -> None:
+    """Write the settings down; or, on resuming, check that they are the same."""
+    if not run.config.exists():
+        run.write_config(config)
+    before = Config.parse(read_config(run.config), run.config)
+    if changed := [key for key, value in config if getattr(before, key) != value]:
         raise StgcnError(f"{run.folder}: was started with another {', '.join(changed)}; resume it as it was")
-    return Config.parse(before, run.config).model_dump() | {key: chosen[key] for key in chosen.keys() & {"epochs"}}
 
 
 def _announce(plan: Plan, device: torch.device, parameters: int, flops: int) -> None:

@@ -24,7 +24,6 @@ def network(data: str, device: str, batch: int) -> dict[str, float]:
     training = rate(lambda: stepper(next(steps), 1e-3), batch, 5, warm_up=100 if where.type == "cuda" else 10)
     scorer, clips = Scorer(plan.model, where, bulk=True), np.arange(len(plan.targets))
     inference = rate(lambda: scorer.of_clips(stepper.bank, clips), len(clips), warm_up=5 if where.type == "cuda" else 1)
-    scorer = Scorer(plan.model, where)
     single = rate(lambda: scorer.of_clips(stepper.bank, clips[:1]), 1, 1, warm_up=10)
     return {"training": training, "inference": inference, "single": single}
 

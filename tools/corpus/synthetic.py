@@ -340,14 +340,19 @@ class Inventor:
         knots = self.rng.integers(3, 7)
 
         def wander(low: float, high: float, sides: int = 2) -> np.ndarray:
-            values = [np.interp(self.time, np.linspace(0, self.time[-1], knots), self.any(low, high, knots)) for _ in range(sides)]
+            values = [
+                np.interp(self.time, np.linspace(0, self.time[-1], knots), self.any(low, high, knots))
+                for _ in range(sides)
+            ]
             return gaussian_filter1d(np.array(values), 5).squeeze()
 
         arm, thigh, spread = (wander(-1.2, 2.8), wander(-0.3, 1.5)), wander(-0.7, 1.3), wander(-0.1, 0.6)
         arms = {"arm": arm, "forearm": (arm[0] + wander(0, 1.8), arm[1] + wander(-1, 0.5))}
         legs = {"thigh": (thigh, spread), "shin": (thigh - wander(0, 1.6), spread)}
         trunk = {"lean": wander(-0.35, 1.1, 1), "roll": wander(-0.3, 0.3, 1)}
-        points = self._body(self._stance() | self._pick(arms, arms | trunk, arms | legs | trunk, arms | legs | trunk, legs))
+        points = self._body(
+            self._stance() | self._pick(arms, arms | trunk, arms | legs | trunk, arms | legs | trunk, legs)
+        )
         points[..., 2] += np.cumsum(self._pick(0, 1) * wander(-0.5, 1.8, 1))[:, None] / RATE
         return turned(points, self._pick(0, 1) * wander(-1, 1, 1), 2, 0)
 
