@@ -100,12 +100,13 @@ def encode(path, images, times=None, codec="libx264", pixel_format="yuv420p", ro
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(f"file:{path}", "w", options=options) as container:
         stream = container.add_stream(codec, 30)
-        (stream.height, stream.width), stream.pix_fmt = images[0].shape[:2], pixel_format
-        base = stream.codec_context.time_base = Fraction(1, 30 if times is None else 1000)
+        coder = stream.codec_context
+        (coder.height, coder.width), coder.pix_fmt = images[0].shape[:2], pixel_format
+        base = coder.time_base = Fraction(1, 30 if times is None else 1000)
         if codec == "libx264":
-            stream.options = {"preset": "veryfast", "crf": "18"}
+            coder.options = {"preset": "veryfast", "crf": "18"}
         if aspect:
-            stream.codec_context.sample_aspect_ratio = aspect
+            coder.sample_aspect_ratio = aspect
         if rotation:
             stream.set_display_rotation(rotation)
         for number, image in enumerate(images):

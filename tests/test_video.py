@@ -72,7 +72,7 @@ def test_odd_sizes_are_read_and_saved(tmp_path, images):
             write(frame)
     with av.open(tmp_path / "saved.mp4") as saved:
         stream = saved.streams.video[0]
-        assert (stream.codec_context.name, stream.pix_fmt, stream.frames) == ("h264", "yuv420p", 10)
+        assert (stream.codec_context.name, stream.codec_context.pix_fmt, stream.frames) == ("h264", "yuv420p", 10)
 
 
 def test_large_frames_report_keypoints_in_source_pixels(tmp_path, images, recognizer):
@@ -130,6 +130,12 @@ def test_a_longer_sound_track_is_not_truncation(tmp_path, jacks, name):
             packet.stream = stream
             container.mux(packet)
     assert len(read_frames(tmp_path / name)) == 60
+
+
+def test_tags_that_are_not_utf8(tmp_path, images):
+    path = encode(tmp_path / "old.avi", images[:10], codec="mpeg4")
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"caf\xe9"))
+    assert len(read_frames(path)) == 10
 
 
 def test_a_playlist_opens_no_other_file(tmp_path, jacks):

@@ -22,6 +22,8 @@ SUFFIXES = frozenset(
 )
 LONGEST_SIDE = 1920
 """Larger frames are shrunk to this: the pose models look at 256 px crops."""
+# Before 19, PyAV refuses a file whose tags are not UTF-8 unless told not to.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 # Playlists and the like would have FFmpeg open other files, or the network.
 _CONTAINERS = (
@@ -66,7 +68,7 @@ class Video:
     def __init__(self, name: str, address: str, options: dict[str, str], timeout: float | None = None) -> None:
         self.name = name
         try:
-            self._container = av.open(address, options=options, timeout=timeout, metadata_errors="replace")
+            self._container = av.open(address, options=options, timeout=timeout, **_ANY_TAGS)
         except av.FFmpegError as error:
             raise StgcnError(f"{name}: {_why_unreadable(address, error)}") from None
         try:

@@ -34,7 +34,8 @@ def video_writer(path: Path, fps: float = 30, quality: int = 23) -> Iterator[Cal
         with av.open(f"file:{partial.absolute()}", "w", kind, options) as container:
             rate = Fraction(min(fps, 240)).limit_denominator(1001)
             stream = container.add_stream("libx264", rate, {"preset": "superfast", "crf": str(quality), "bf": "0"})
-            stream.pix_fmt, stream.codec_context.time_base = "yuv420p", Fraction(1, _TICKS)
+            codec = stream.codec_context
+            codec.pix_fmt, codec.time_base = "yuv420p", Fraction(1, _TICKS)
             first: float | None = None
             last = -1
 
@@ -42,7 +43,7 @@ def video_writer(path: Path, fps: float = 30, quality: int = 23) -> Iterator[Cal
                 nonlocal first, last
                 if first is None:
                     first = frame.time
-                    stream.height, stream.width = (max(2, side // 2 * 2) for side in frame.image.shape[:2])
+                    codec.height, codec.width = (max(2, side // 2 * 2) for side in frame.image.shape[:2])
                 picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame.image), "rgb24")
                 last = max(last + 1, round((frame.time - first) * _TICKS))
                 picture.pts, picture.time_base = last, Fraction(1, _TICKS)
