@@ -1,6 +1,6 @@
-# Every target sets up what it needs. TORCH chooses a build, such as TORCH="torch==2.13.0".
+# Every target sets up what it needs. TORCH is the release that the figures were measured with; any from 2.11 works.
 PYTHON ?= python3
-TORCH ?= torch
+TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
 .PHONY: demo test lint benchmark peers cuda

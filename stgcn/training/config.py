@@ -25,7 +25,7 @@ class Config(Architecture, Window, Augmentation):
     balance: float = Field(0.7, ge=0, le=1)
     mirror: Literal["auto"] | bool = "auto"
     validation: float = Field(0.12, ge=0, le=0.5)
-    refit: float = Field(0.4, ge=0, le=2)
+    refit: float = Field(0.4, ge=0, le=10)
     spread_rounds: int = Field(3, ge=0, le=20)
     pretrained: bool = True
     precision: Literal["auto", "float32"] = "auto"

@@ -3,6 +3,7 @@
 import sys
 import time
 import types
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -54,6 +55,7 @@ def rate(work: Callable[[], object], clips: int, seconds: float = 3.0, warm_up: 
 def mmaction(name: str, device: str, batch: int) -> dict[str, float]:
     """Clips a second at the better of float32 and bfloat16, on ready-made tensors: its data loader is not charged."""
     sys.path.append(str(FOLDER))
+    warnings.filterwarnings("ignore", module="mmcv")
     for missing in "drn", "drn.drn":  # the wheel imports these, and does not have them
         module = sys.modules[f"mmaction.models.localizers.{missing}"] = types.ModuleType(missing)
         vars(module)["DRN"] = None
