@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from stgcn.graph.learned import Sampled
+from stgcn.network.devices import keep_freed_memory
 from stgcn.skeleton.layout import Layout
 
 PARTICLES, FRAMES = 5, 24
@@ -57,6 +58,7 @@ class Inference(nn.Module):
 def accuracy(steps: int, seed: int = 0) -> float:
     """The share of pairs in 1,000 new systems that are rightly found joined or not."""
     torch.manual_seed(seed)
+    keep_freed_memory()
     (states, _), (unseen, springs) = simulate(20_000), simulate(1_000)
     model = Inference()
     optimiser = torch.optim.Adam(model.parameters())

@@ -63,6 +63,7 @@ def _dispatch(options: dict[str, object]) -> bool:
 
 
 def run(*leading: str) -> NoReturn:
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # its calls here are tiny, and the cores are busy already
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status = main([*leading, *sys.argv[1:]])

@@ -1,5 +1,7 @@
 """Choosing where and in what precision to compute, and replaying work as CUDA graphs."""
 
+import ctypes
+import platform
 from collections.abc import Callable
 
 import numpy as np
@@ -33,6 +35,14 @@ def fast_precision(device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     return torch.bfloat16 if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc handing each step's tensors back to the system and faulting them in again: a quarter of the time."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
 
 
 def autocast(device: torch.device, precision: torch.dtype) -> torch.autocast:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from stgcn.errors import StgcnError
-from stgcn.network.devices import Replay, autocast, fast_precision, present_bodies
+from stgcn.network.devices import Replay, autocast, fast_precision, keep_freed_memory, present_bodies
 from stgcn.network.model import UNKNOWN, Model
 from stgcn.skeleton.sequence import RATE
 from stgcn.windows.bank import Bank, send
@@ -32,6 +32,8 @@ class Scorer:
         self, model: Model, device: torch.device, labels: Sequence[str] | None = None, bulk: bool = False
     ) -> None:
         self.model, self.device, self._description = model, device, model.description
+        if bulk:
+            keep_freed_memory()
         self.network = model.network.folded().to(device)
         self._precision = fast_precision(device) if bulk else torch.float32
         self._allowed = torch.tensor([labels is None or label in labels for label in model.labels], device=device)

@@ -9,7 +9,7 @@ from torch.nn import functional
 from torch.nn.parallel import DistributedDataParallel
 
 from stgcn import cluster
-from stgcn.network.devices import Replay, autocast, fast_precision, present_bodies
+from stgcn.network.devices import Replay, autocast, fast_precision, keep_freed_memory, present_bodies
 from stgcn.training.plan import Plan
 from stgcn.windows.augment import Augmenter
 from stgcn.windows.bank import send
@@ -25,6 +25,7 @@ class Stepper:
 
     def __init__(self, plan: Plan, device: torch.device) -> None:
         self._plan, self._device, config = plan, device, plan.config
+        keep_freed_memory()
         self.network = plan.model.network.to(device)
         self.bank = plan.bank.resident(device)
         self._augment = Augmenter(config, plan.model.layout, plan.mirrorable, device)

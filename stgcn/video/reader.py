@@ -56,7 +56,7 @@ class Picture:
         width, height = self._decoded.width * self._aspect, self._decoded.height
         scale = max(1.0, max(width, height) / LONGEST_SIDE)
         size = max(1, round(width / scale)), max(1, round(height / scale))
-        image: np.ndarray = self._converter.reformat(self._decoded, *size, "rgb24").to_ndarray()
+        image: np.ndarray = self._converter.reformat(self._decoded, *size, "rgb24", threads=1).to_ndarray()
         if turns := round(self._decoded.rotation / 90) % 4:
             image = cv2.rotate(image, _TURNS[turns])
         return Frame(self.time, np.ascontiguousarray(image), scale, self.captured)

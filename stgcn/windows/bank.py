@@ -1,5 +1,6 @@
 """Many ragged clips in one flat tensor, from which windows are gathered."""
 
+import mmap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -21,10 +22,13 @@ class Bank:
     people: np.ndarray
     conversion: Tensor | None = None
     """(wanted joints, stored joints), applied to each window."""
+    mapping: mmap.mmap | None = None
+    """The file behind a large `rows`. Its pages are let go after each batch, or they would all count as ours."""
 
     @classmethod
     def packed(cls, rows: np.ndarray, frames: np.ndarray, people: np.ndarray) -> "Bank":
-        return cls(torch.from_numpy(rows), np.cumsum(frames * people) - frames * people, frames, people)
+        mapping = rows.base if isinstance(rows.base, mmap.mmap) and rows.nbytes > 1 << 28 else None
+        return cls(torch.from_numpy(rows), np.cumsum(frames * people) - frames * people, frames, people, None, mapping)
 
     @classmethod
     def of(cls, clips: Sequence[Skeletons]) -> "Bank":
@@ -42,7 +46,7 @@ class Bank:
         if device.type != "cuda" or self.rows.nbytes > torch.cuda.mem_get_info(device)[0] / 2:
             return self
         conversion = None if self.conversion is None else self.conversion.to(device)
-        return replace(self, rows=self.rows.to(device), conversion=conversion)
+        return replace(self, rows=self.rows.to(device), conversion=conversion, mapping=None)
 
     def gather(self, clips: np.ndarray, positions: np.ndarray, people: int) -> Tensor:
         """Windows of `clips` at fractional frames (clips, time). A position outside its clip gives an empty frame."""
@@ -56,6 +60,8 @@ class Bank:
         device = self.rows.device
         share, real = send(factors, device)
         a, b = self.rows.index_select(0, send(index.ravel(), device)).view(*index.shape, *self.rows.shape[1:])
+        if self.mapping is not None and hasattr(mmap, "MADV_DONTNEED"):
+            self.mapping.madvise(mmap.MADV_DONTNEED)
         windows = torch.lerp(a, b, share * (torch.minimum(a[..., -1:], b[..., -1:]) > 0)) * real
         if self.conversion is None:
             return windows
