@@ -97,6 +97,8 @@ class Validation:
             f"a falling segment in {fell[falls].sum()} of {falls.sum()} falls, "
             f"{fell[~falls].sum()} of {sum(~falls)} others"
         )
+        lay = sum(any(s.label == "lying" for p in r.people for s in p.segments) for r in np.array(self._results)[falls])
+        print(f"a lying segment in {lay} of those falls")
         held = stgcn.evaluate(pool(self.data, self.scratch / "corpus", invented=False), weights=self.weights)
         kinds = np.array([name.partition(":")[2] for name in held.names])
         for kind in sorted(set(kinds) - {""}):

@@ -53,7 +53,7 @@ class Search:
 
     def places(self, time: float, followed: Sequence[np.ndarray]) -> tuple[list[Square], list[Square]]:
         """Squares for the detector, and guesses for the landmark model. `followed` holds known people's keypoints."""
-        patience = 2.5 if followed else 1.0
+        patience = 2.0 if followed else 1.0
         due = [region for region in self._regions if time - region.looked >= region.wait * patience]
         if not due:
             return [], []
@@ -72,24 +72,28 @@ class Search:
                 if len(squares) >= 2 or (changed < 3 and time - region.looked < _STALE * region.latest):
                     continue
                 region.wait = min(2 * region.wait, region.latest) if changed >= 3 else 0.0
-            if region is self._regions[0] and not followed:
-                guesses = self._guess(picture, region.picture)
+            if region is self._regions[0]:
+                guesses = self._guess(picture, region.picture, free)
             region.wait = max(region.wait, region.soonest)
             region.looked, region.picture = time, picture
             squares.append(region.square)
         return squares, guesses
 
-    def _guess(self, picture: np.ndarray, before: np.ndarray | None) -> list[Square]:
+    def _guess(self, picture: np.ndarray, before: np.ndarray | None, free: np.ndarray) -> list[Square]:
         """The detector needs a face. Somebody blurred or seen from behind may be what moves, or fill the picture."""
         height, width = picture.shape
-        left, top, wide, tall = 0, 0, width, height
+        boxes = [(0, 0, width, height)] if free.all() else []
         if before is not None:
-            moved = cv2.dilate((cv2.absdiff(picture, before) > 12).astype(np.uint8), np.ones((5, 3), np.uint8))
-            count, _, boxes, _ = cv2.connectedComponentsWithStats(moved)
+            moved = cv2.dilate(((cv2.absdiff(picture, before) > 12) & free).astype(np.uint8), np.ones((5, 3), np.uint8))
+            count, _, blobs, _ = cv2.connectedComponentsWithStats(moved)
             if count > 1:
-                left, top, wide, tall, _ = boxes[1 + boxes[1:, cv2.CC_STAT_AREA].argmax()]
-        x, y, side = (float(value / self._scale) for value in (left + wide / 2, top + tall / 2, 1.3 * tall))
-        return [Square(x, y, side)] if tall > 8 else []
+                left, top, wide, tall, _ = blobs[1 + blobs[1:, cv2.CC_STAT_AREA].argmax()]
+                # What moves may be only the arms of somebody as tall as the picture.
+                boxes = [(left, top, wide, tall), *([(left, 0, wide, height)] if tall < 0.7 * height else [])]
+        places = np.array(
+            [(left + wide / 2, top + tall / 2, 1.3 * tall) for left, top, wide, tall in boxes if tall > 8]
+        )
+        return [Square(*place) for place in (places / self._scale).tolist()]
 
     def _cells(self, low: np.ndarray, high: np.ndarray) -> tuple[slice, slice]:
         (left, top), (right, bottom) = (np.maximum(corner * self._scale, 0).astype(int) for corner in (low, high))

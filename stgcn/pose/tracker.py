@@ -68,7 +68,7 @@ class BlazeTracker:
         if len(clear) < self._most:
             regions, guesses = self._search.places(frame.time, [pose.keypoints for pose in clear])
             detections = sorted(found for region in self._runtime.detect(frame.image, regions) for found in region)
-            candidates = [square for score, square in detections[::-1] if score >= (0.5 if clear else 0.3)]
+            candidates = [square for _, square in reversed(detections)]
             if found := self._admit(frame.image, candidates + guesses, clear):
                 poses = [pose for pose in poses if pose in clear or not any(_overlap(pose, new) for new in found)]
                 poses = _distinct(poses + found)[: self._most]

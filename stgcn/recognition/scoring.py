@@ -111,9 +111,9 @@ class Scorer:
     def importance(self, timeline: np.ndarray) -> np.ndarray:
         return np.exp(timeline @ np.log(self.model.salience)) * timeline.max(1) ** 2 + 1e-12
 
-    def decide(self, scores: np.ndarray) -> tuple[str, float]:
+    def decide(self, scores: np.ndarray, strictness: float = 1.0) -> tuple[str, float]:
         """The best label and its score; `unknown` where even that is too low."""
         best = int(scores.argmax())
-        return self.model.labels[best] if scores[best] >= self._description.threshold else UNKNOWN, round(
+        return self.model.labels[best] if scores[best] >= strictness * self._description.threshold else UNKNOWN, round(
             float(scores[best]), 4
         )

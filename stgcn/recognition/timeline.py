@@ -15,6 +15,7 @@ from stgcn.windows.sampling import HOP
 
 _ABSENCE = 1.3  # seconds out of sight that end a segment
 _PASSAGE = 1.0  # seconds; less `unknown` than this is just the way from one action to the next
+_STRICTNESS = 1.5  # a segment holds one action, so its score is not diluted as a whole clip's is
 _CHUNK = 300  # moments scored at once, so that memory stays flat
 
 
@@ -67,7 +68,7 @@ def _segments(scorer: Scorer, track: Skeletons, timeline: np.ndarray) -> list[Se
         scores = timeline[first : last + 1]
         labels = np.empty(len(scores), object)
         for start, end in runs(steady_path(scores)):
-            labels[start:end] = scorer.decide(_mean(scores[start:end]))[0]
+            labels[start:end] = scorer.decide(_mean(scores[start:end]), _STRICTNESS)[0]
         for start, end in runs(labels):
             if labels[start] == UNKNOWN and (end - start) * HOP <= _PASSAGE and end - start < len(labels):
                 labels[start:end] = labels[start - 1 if start else end]
