@@ -9,13 +9,14 @@ from pathlib import Path
 
 import stgcn
 from stgcn.datasets.store import Store
-from stgcn.network.model import Model
+from stgcn.network.model import UNKNOWN, Model
 from tools.corpus.pool import pool
 
 # How much a second of each label counts towards a clip's label: a kick outweighs the walk up to it.
 SALIENCE = {
     **dict.fromkeys(("standing", "sitting", "lying"), 0.1),
     **dict.fromkeys(("walking", "running"), 0.3),
+    UNKNOWN: 0.5,
     **dict.fromkeys(("kicking", "falling"), 3.0),
 }
 REPEATED = ("jumping_jacks", "jump_rope", "squat", "push_up", "sit_up", "pull_up", "bench_press")

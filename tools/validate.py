@@ -118,7 +118,14 @@ class Validation:
 
     def joined(self) -> None:
         """Segment F1 on clips cut together. A clip's true segment is all the time that its person is in view."""
-        waiting, truths, made, start = self._right[:60], [], [], 0.0
+        self._join("any clips", self._right[:60])
+        self._join(
+            "clips of one segment", [result for result in self._right if len(result.people[0].segments) == 1][:60]
+        )
+
+    def _join(self, name: str, waiting: list[Result]) -> None:
+        made, start = [], 0.0
+        truths: list[tuple[str | None, float, float]] = []
         while (clip := next((r for r in waiting if not truths or r.label != truths[-1][0]), None)) is not None:
             waiting.remove(clip)
             truths.append(
@@ -137,7 +144,7 @@ class Validation:
             for label, a, b in truths
         )
         print(
-            f"joined: {hits} of {len(truths)} clips matched, {len(found)} segments, "
+            f"joined, {name}: {hits} of {len(truths)} clips matched, {len(found)} segments, "
             f"F1 {2 * hits / (len(truths) + len(found)):.2f}"
         )
 

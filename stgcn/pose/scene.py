@@ -20,7 +20,7 @@ class Scene:
         if image.shape != self.shape:
             return True
         before, self.picture = self.picture, self._thumbnail(image)
-        lit = np.count_nonzero(cv2.max(before, self.picture) > 20)  # black bars are no part of the picture
+        lit = float(np.count_nonzero(cv2.max(before, self.picture) > 20))  # black bars are no part of the picture
         change = np.count_nonzero(cv2.absdiff(before, self.picture) > 20) / max(lit, 0.2 * before.size)
         usual, self._usual_change = self._usual_change, float(0.6 * self._usual_change + 0.4 * change)
         return bool(change > max(0.4, 2.5 * usual))
