@@ -77,8 +77,8 @@ def test_the_corpus_holds_out_whole_performers_and_kinds(data, tmp_path):
     store = pool(data, tmp_path / "corpus")
     known, test = store.targets < len(LABELS), store.splits == "test"
     assert not set(store.groups[test & known]) & set(store.groups[~test])
-    assert not {name.split(":")[1] for name in store.names[test & ~known]} & {
-        name.split(":")[1] for name in store.names[~test & ~known]
+    assert not {name.partition(":")[2] for name in store.names[test & ~known]} & {
+        name.partition(":")[2] for name in store.names[~test & ~known]
     }
     assert set(store.targets[~test]) == set(range(len(LABELS) + 1))
 
