@@ -67,8 +67,6 @@ def run(*leading: str) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status = main([*leading, *sys.argv[1:]])
-    if cluster.size() > 1:
-        sys.exit(status)
     with suppress(OSError):
         sys.stdout.flush()
-    os._exit(status)  # everything is closed by now, and unloading torch takes a noticeable while
+    os._exit(status)  # everything is closed; unloading torch is slow, and gloo's threads may abort during it
