@@ -4,39 +4,39 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from stgcn.datasets.preprocess import preprocess as preprocess
     from stgcn.errors import StgcnError as StgcnError
     from stgcn.network.model import Model as Model
-    from stgcn.network.onnx import export as export
     from stgcn.network.stgcn import STGCN as STGCN
-    from stgcn.output.explanation import explain as explain
-    from stgcn.recognition.recognizer import Recognizer as Recognizer
-    from stgcn.recognition.results import FrameResult as FrameResult
-    from stgcn.recognition.results import Result as Result
-    from stgcn.skeleton.layout import get_layout as get_layout
+    from stgcn.skeleton.catalogue import get_layout as get_layout
     from stgcn.skeleton.sequence import Skeletons as Skeletons
-    from stgcn.training.evaluation import evaluate as evaluate
-    from stgcn.training.train import train as train
+    from stgcn.timeline.results import FrameResult as FrameResult
+    from stgcn.timeline.results import Result as Result
     from stgcn.verbs.classify import classify as classify
     from stgcn.verbs.demo import demo as demo
+    from stgcn.verbs.evaluate import evaluate as evaluate
+    from stgcn.verbs.explain import explain as explain
+    from stgcn.verbs.export import export as export
+    from stgcn.verbs.preprocess import preprocess as preprocess
+    from stgcn.verbs.recognizer import Recognizer as Recognizer
+    from stgcn.verbs.train import train as train
     from stgcn.verbs.webcam import webcam as webcam
 
 _HOMES = {
-    "FrameResult": "recognition.results",
+    "FrameResult": "timeline.results",
     "Model": "network.model",
-    "Recognizer": "recognition.recognizer",
-    "Result": "recognition.results",
+    "Recognizer": "verbs.recognizer",
+    "Result": "timeline.results",
     "STGCN": "network.stgcn",
     "Skeletons": "skeleton.sequence",
     "StgcnError": "errors",
     "classify": "verbs.classify",
     "demo": "verbs.demo",
-    "evaluate": "training.evaluation",
-    "explain": "output.explanation",
-    "export": "network.onnx",
-    "get_layout": "skeleton.layout",
-    "preprocess": "datasets.preprocess",
-    "train": "training.train",
+    "evaluate": "verbs.evaluate",
+    "explain": "verbs.explain",
+    "export": "verbs.export",
+    "get_layout": "skeleton.catalogue",
+    "preprocess": "verbs.preprocess",
+    "train": "verbs.train",
     "webcam": "verbs.webcam",
 }
 __all__ = list(_HOMES)

@@ -1,4 +1,4 @@
-"""The errors that users are meant to read. Imports nothing of ours."""
+"""The errors that users are meant to read. Code tells them apart by their type, never by their text."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -12,8 +12,26 @@ class UsageError(StgcnError):
     """An option has a value that can never work."""
 
 
+class InputError(StgcnError):
+    """One input is at fault, so work on the others can go on. `source` names it, and `reason` says what is wrong."""
+
+    def __init__(self, source: object, reason: str) -> None:
+        self.source = str(source)
+        self.reason = reason
+        super().__init__(self.source, reason)
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.reason}"
+
+
+class WriteError(StgcnError):
+    """A file cannot be written: the disk is full, or the place is closed to us."""
+
+
 def nearest(word: str, known: Iterable[str]) -> str:
     """A hint for a message that refuses `word`: the closest known word, or all of them."""
     words = list(known)
     close = get_close_matches(word.lower(), words, n=1)
-    return f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(words)}"
+    if close:
+        return f"did you mean '{close[0]}'?"
+    return f"choose from {', '.join(words)}"

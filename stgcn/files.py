@@ -1,20 +1,17 @@
-"""Where our files live, and how they are read and written safely. Imports only `errors` and `limits`."""
+"""Where our files live, and how they are written safely."""
 
 import hashlib
 import os
 import shutil
-import unicodedata
+import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import platformdirs
-import yaml
 
-from stgcn.errors import StgcnError
-from stgcn.limits import check_limit
+from stgcn.errors import InputError, WriteError
 
 PathLike = str | os.PathLike[str]
 
@@ -44,61 +41,45 @@ def visible_files(folder: Path) -> list[Path]:
     found: list[Path] = []
     for parent, folders, names in os.walk(folder, followlinks=True):
         here = Path(parent).resolve()
-        folders[:] = [f for f in folders if not is_hidden(f) and not here.is_relative_to((here / f).resolve())]
+        folders[:] = [name for name in folders if not is_hidden(name) and not _leads_back(here, name)]
         found += [Path(parent, name) for name in names if not is_hidden(name)]
     return sorted(found)
 
 
-def read_text(path: Path) -> str:
-    """A text file in whichever encoding its editor chose."""
-    from charset_normalizer import from_bytes
-
-    check_limit("bytes", path.stat().st_size, path)
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None:
-        raise StgcnError(f"{path}: not a text file; save it as UTF-8")
-    return str(text)
+def _leads_back(folder: Path, name: str) -> bool:
+    """Whether `name` is a link to `folder` or above it, which would be walked for ever."""
+    return folder.is_relative_to((folder / name).resolve())
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    """A YAML mapping, its keys in lower case with underscores."""
-    typed = unicodedata.normalize("NFKC", read_text(path))
-    text = typed.expandtabs(4)
-    try:
-        if len(text) > 1 << 18 or any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
-            raise ValueError("it is too long, or uses aliases (*name), which can expand without end")
-        content, tree = yaml.safe_load(text) or {}, yaml.compose(text, yaml.SafeLoader)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        hint = " (it has tabs; indent with spaces alone)" if text != typed else ""
-        raise StgcnError(f"{path}: not valid YAML{hint}: {' '.join(str(error).split())}") from None
-    if not isinstance(content, dict):
-        raise StgcnError(f"{path}: expected lines of 'key: value'")
-    written = [_plain_key(key.value) for key, _ in tree.value] if tree and content else []
-    if len(set(written)) < len(written):
-        raise StgcnError(f"{path}: the key '{max(written, key=written.count)}' is given twice")
-    return {_plain_key(key): value for key, value in content.items()}
-
-
-def _plain_key(key: object) -> str:
-    return str(key).strip().lower().replace("-", "_").replace(" ", "_")
-
-
-def check_new(path: PathLike, overwrite: bool = False, inputs: tuple[PathLike | None, ...] = ()) -> Path:
-    """Refuse an output that would destroy something. Called before the work, so that none is wasted."""
+def check_new(path: PathLike, overwrite: bool = False, inputs: Iterable[PathLike | None] = ()) -> Path:
+    """Refuse an output file that would destroy something, or cannot be made. Called first, so no work is wasted."""
     path = Path(path)
-    if path.exists():
+    if os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
         if any(source and Path(source).exists() and path.samefile(source) for source in inputs):
-            raise StgcnError(f"{path}: is an input, and is never overwritten; choose another name")
+            raise InputError(path, "is an input, and is never overwritten; choose another name")
         if path.is_dir():
-            raise StgcnError(f"{path}: is a folder; give a file name")
+            raise InputError(path, "is a folder; give a file name")
         if not overwrite:
-            raise StgcnError(f"{path}: already exists; choose another name, or pass --overwrite")
+            raise InputError(path, "already exists; choose another name, or pass --overwrite")
+    check_writable(path)
     return path
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a file or folder that cannot be made, by making its like in a hidden folder. Nothing is left behind."""
+    target = path.resolve()
+    existing = next(folder for folder in target.parents if os.path.exists(folder))  # noqa: PTH110
+    try:
+        with tempfile.TemporaryDirectory(prefix=".", dir=existing) as probe:
+            (probe / target.relative_to(existing)).mkdir(parents=True)
+    except OSError as error:
+        raise _cannot_write(path, error) from None
 
 
 def unused(path: Path) -> Path:
     """`path`, or the first of `name-2`, `name-3`... that is free."""
-    candidate, number = path, 1
+    candidate = path
+    number = 1
     while candidate.exists():
         number += 1
         candidate = path.with_stem(f"{path.stem}-{number}")
@@ -117,14 +98,32 @@ def atomic(path: Path, shared: bool = False) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield partial
         partial.replace(path)
-        for leftover in () if shared else path.parent.glob(f"{prefix}*"):
-            _remove(leftover)
+        if not shared:
+            for leftover in path.parent.glob(f"{prefix}*"):
+                _remove(leftover)
     except OSError as error:
-        if error.filename and ".partial" not in str(error.filename) and Path(error.filename) not in path.parents:
-            raise  # about something that was being read
-        raise StgcnError(f"{path}: cannot be written: {error.strerror or error}") from None
+        if _is_about_an_input(error, partial):
+            raise
+        raise _cannot_write(path, error) from None
     finally:
         _remove(partial)
+
+
+def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding=encoding, errors="replace", newline="")
+
+
+def _is_about_an_input(error: OSError, partial: Path) -> bool:
+    """Whether the error names a file that is neither what was being written, nor a folder above it."""
+    if not error.filename:
+        return False
+    named = Path(os.fsdecode(error.filename))
+    return partial.name not in named.parts and named not in partial.parents
+
+
+def _cannot_write(path: Path, error: OSError) -> WriteError:
+    return WriteError(f"{path}: cannot be written: {error.strerror or error}")
 
 
 def _remove(path: Path) -> None:
@@ -132,8 +131,3 @@ def _remove(path: Path) -> None:
         shutil.rmtree(path)
     elif path.exists():
         path.unlink()
-
-
-def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
-    with atomic(path) as partial:
-        partial.write_text(text, encoding=encoding, errors="replace", newline="")

@@ -1,8 +1,8 @@
-"""The largest inputs that are accepted, each well above real use. Imports only `errors`."""
+"""The largest inputs that are accepted, each well above real use."""
 
 from collections.abc import Sequence
 
-from stgcn.errors import StgcnError
+from stgcn.errors import InputError
 
 LIMITS = {
     "frames": 2_000_000,  # in one skeleton clip or video: 18 hours at 30 fps
@@ -19,7 +19,7 @@ LIMITS = {
 def check_limit(what: str, count: float, source: object) -> None:
     """Refuse `source` if it has, or claims, too many of `what`."""
     if not 0 <= count <= LIMITS[what]:
-        raise StgcnError(f"{source}: {count:,.0f} {what} is outside the limit of {LIMITS[what]:,}")
+        raise InputError(source, f"{count:,.0f} {what} is outside the limit of {LIMITS[what]:,}")
 
 
 def check_clip(shape: Sequence[int], source: object) -> None:

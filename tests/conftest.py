@@ -69,3 +69,24 @@ def cli(capsys):
         return Outcome(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def windows_rule(monkeypatch):
+    """As on Windows, a file that this process has mapped cannot be replaced, deleted or moved with its folder."""
+    require(Path("/proc/self/maps").exists(), "needs /proc to see which files are mapped")
+
+    def refusing_mapped(function):
+        def guarded(*paths, **options):
+            mapped = [line.split(maxsplit=5)[-1] for line in Path("/proc/self/maps").read_text().splitlines()]
+            folder = Path(f"/proc/self/fd/{options['dir_fd']}") if options.get("dir_fd") else Path()
+            for path in paths:
+                target = str((folder / path).resolve())
+                if any(file == target or file.startswith(f"{target}/") for file in mapped):
+                    raise PermissionError(13, "The file is being used by another process", str(path))
+            return function(*paths, **options)
+
+        return guarded
+
+    for name in "replace", "rename", "unlink", "remove":
+        monkeypatch.setattr(os, name, refusing_mapped(getattr(os, name)))

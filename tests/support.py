@@ -15,7 +15,7 @@ import pytest
 from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.store import write_store
 from stgcn.figure import moves
-from stgcn.skeleton.layout import get_layout
+from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.sequence import Skeletons
 
 ROOT = Path(__file__).parents[1]

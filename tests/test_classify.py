@@ -12,8 +12,8 @@ import pytest
 import stgcn
 from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
+from stgcn.pose.landmarker import detect, landmarker
 from stgcn.pose.models import load_models
-from stgcn.pose.stock import detect, landmarker
 from tests.support import encode, pixels, read_frames
 
 

@@ -7,11 +7,11 @@ import pytest
 import torch
 
 import stgcn
+from stgcn.cuda_graphs import CudaGraphRunner
 from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.store import write_store
-from stgcn.network.devices import Replay
 from stgcn.network.model import Model
-from stgcn.recognition.scoring import Scorer
+from stgcn.network.scoring import Scorer
 from stgcn.training import step
 from stgcn.windows.bank import Bank
 from tests.support import QUICK, gesture_store, read_frames
@@ -56,7 +56,7 @@ def test_streamed_data_and_float16(pairs, tmp_path, monkeypatch, limit):
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_replay_follows_its_inputs(device):
-    double = Replay(lambda x: 2 * x)
+    double = CudaGraphRunner(lambda x: 2 * x)
     for turn in range(12):
         x = torch.full((1 + turn % 2,), float(turn), device=device)
         assert double(x).tolist() == (2 * x).tolist()
@@ -78,7 +78,7 @@ def test_bulk_scores_are_close_to_exact_ones(gestures, device):
 def test_the_pose_models_in_torch_agree_with_litert(jacks, device):
     from stgcn.parallel import ordered_map
     from stgcn.pose.blazepose import Square
-    from stgcn.pose.extract import PoseEstimator
+    from stgcn.tracks.extraction import PoseEstimator
 
     estimators = PoseEstimator(pose="litert"), PoseEstimator(pose="torch", device=device)
     image, squares = read_frames(jacks)[0].image, [Square(213, 120, 426), Square(200, 130, 240, 0.2)]

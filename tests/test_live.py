@@ -20,7 +20,7 @@ from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip, drawn_frames
 from stgcn.output.drawing import annotated
 from stgcn.output.lettering import tag
-from stgcn.recognition.results import Sighting
+from stgcn.timeline.results import Sighting
 from stgcn.video import sources
 from stgcn.video.reader import Frame
 from tests.support import encode, finish, pixels, read_frames, require, start, wait_for
@@ -227,7 +227,7 @@ def test_drawing_fits_any_frame(size):
 
 
 def test_record_train_and_use_a_new_gesture(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("stgcn.verbs.takes._COUNTDOWN", 0.5)
+    monkeypatch.setattr("stgcn.output.takes._COUNTDOWN", 0.5)
     performance = draw_clip(
         tmp_path / "me.mp4", [Actor(moves.waving, end=4.4), Actor(moves.standing, start=4.4)], 10, (426, 240)
     )

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from safetensors.torch import save_file
 
 import stgcn
-from stgcn.network import model as weights_file
+from stgcn import tensor_files as weights_file
 from stgcn.network.architecture import SIZES, Architecture
 from stgcn.network.model import Description, Model
 from stgcn.training.config import read_config

@@ -13,8 +13,8 @@ from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip, drawn_frames
 from stgcn.figure.painting import paint, room
 from stgcn.pose import models as pose_models
-from stgcn.pose.extract import PoseEstimator
 from stgcn.skeleton.sequence import body_centre
+from stgcn.tracks.extraction import PoseEstimator
 from stgcn.video.reader import Frame
 from tests.support import BODY, encode, read_frames
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 import stgcn
 from stgcn.errors import StgcnError
 from stgcn.graph.fixed import hops
-from stgcn.skeleton.layout import built_in, get_layout
+from stgcn.skeleton.catalogue import built_in, get_layout
+from stgcn.skeleton.conversion import conversion
 from stgcn.skeleton.sequence import Skeletons
 from stgcn.windows.bank import Bank
 from stgcn.windows.sampling import Window
@@ -20,14 +21,14 @@ from tests.support import BODY
 def test_every_layout_is_a_symmetric_tree_that_converts_to_the_common_joints(layout):
     assert len(layout.bones) == len(layout) - 1 and np.isfinite(hops(layout)).all()
     assert {(layout.mirrored[a], layout.mirrored[b]) for a, b in layout.bones} == set(layout.bones)
-    assert BODY.conversion_from(layout).sum(1) == pytest.approx(1)
+    assert conversion(layout, BODY).shares.sum(1) == pytest.approx(1)
 
 
 def test_conversion_goes_by_name_and_is_refused_by_name():
     penn = Skeletons.of(np.arange(1.0, 27).reshape(1, 1, 13, 2), get_layout("penn13"))
     assert penn.converted(BODY).keypoints[0, 0, 1].tolist() == [5, 6, 1]  # Penn Action lists the right shoulder first
     with pytest.raises(StgcnError, match=r"openpose25 cannot be converted to ntu25.*left_hand"):
-        get_layout("ntu25").conversion_from(get_layout("OpenPose-25"))
+        conversion(get_layout("OpenPose-25"), get_layout("ntu25"))
 
 
 def test_a_layout_file_as_windows_saves_it(tmp_path):

@@ -11,9 +11,9 @@ from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.store import write_store
 from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
-from stgcn.recognition import timeline
-from stgcn.recognition.segments import repetitions, runs, steady_path
 from stgcn.skeleton.sequence import Skeletons
+from stgcn.timeline import offline as timeline
+from stgcn.timeline.segments import repetitions, runs, steady_path
 from tests.support import BODY, QUICK, encode, pixels, read_frames
 from tools.corpus.synthetic import Inventor
 

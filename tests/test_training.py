@@ -23,10 +23,10 @@ from stgcn.figure.clip import Actor, draw_clip
 from stgcn.files import bundled
 from stgcn.network.model import Model
 from stgcn.training.config import read_config
+from stgcn.training.label_propagation import propagate_labels
 from stgcn.training.plan import make_plan
-from stgcn.training.spreading import spread_labels
 from stgcn.training.step import Stepper
-from stgcn.training.validation import carve
+from stgcn.training.validation import split_off_validation
 from tests.support import QUICK, gesture_store
 
 
@@ -60,7 +60,7 @@ def test_the_test_split_has_no_effect_on_the_weights(gestures, tmp_path):
 
 @given(st.integers(0, 999), st.floats(0.05, 0.5))
 def test_validation_takes_whole_performers_and_leaves_every_class(gestures, seed, share):
-    training, validation = carve(gestures, np.flatnonzero(gestures.splits == "train"), share, seed)
+    training, validation = split_off_validation(gestures, np.flatnonzero(gestures.splits == "train"), share, seed)
     assert len(validation) and not set(gestures.groups[training]) & set(gestures.groups[validation])
     assert set(gestures.targets[training]) == {0, 1, 2}
 
@@ -185,7 +185,7 @@ def test_labels_spread_along_clusters():
     angles = np.r_[np.linspace(0, 2.5, 60), np.linspace(3.1, 5.6, 60)]
     targets = np.full(120, -1)
     targets[[0, 60]] = 0, 1  # at the far end of each arc from where the arcs nearly meet
-    beliefs = spread_labels(np.stack([np.cos(angles), np.sin(angles)], 1), targets, 2)
+    beliefs = propagate_labels(np.stack([np.cos(angles), np.sin(angles)], 1), targets, 2)
     assert beliefs.argmax(1).tolist() == [0] * 60 + [1] * 60
 
 

@@ -12,8 +12,8 @@ from stgcn.datasets.table import parse_time, read_table
 from stgcn.errors import StgcnError
 from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
-from stgcn.pose.extract import PoseEstimator
 from stgcn.skeleton.sequence import body_centre
+from stgcn.tracks.extraction import PoseEstimator
 
 
 def test_messy_class_folders_train_with_no_config(cli, tmp_path, jacks):

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import stgcn
 from stgcn.datasets.store import Store
-from stgcn.network.model import UNKNOWN, Model
+from stgcn.labels import UNKNOWN
+from stgcn.network.model import Model
 from tools.corpus.pool import pool
 
 # How much a second of each label counts towards a clip's label: a kick outweighs the walk up to it.

@@ -11,9 +11,9 @@ import numpy as np
 
 import stgcn
 from stgcn.datasets.store import Store
+from stgcn.devices import choose_device
 from stgcn.graph.learned import LEARNED
-from stgcn.network.devices import choose_device
-from stgcn.network.model import UNKNOWN
+from stgcn.labels import UNKNOWN
 from stgcn.training.config import read_config
 from stgcn.training.plan import make_plan
 from stgcn.training.step import Stepper

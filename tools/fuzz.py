@@ -28,7 +28,7 @@ from stgcn.datasets.store import Store
 from stgcn.datasets.summary import summary
 from stgcn.datasets.table import read_table
 from stgcn.errors import StgcnError
-from stgcn.skeleton.layout import get_layout
+from stgcn.skeleton.catalogue import get_layout
 from tools.benchmark.inputs import skeleton_text
 
 Files = dict[str, bytes]

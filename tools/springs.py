@@ -9,8 +9,8 @@ import argparse
 import torch
 from torch import Tensor, nn
 
+from stgcn.allocator import keep_freed_memory
 from stgcn.graph.learned import Sampled
-from stgcn.network.devices import keep_freed_memory
 from stgcn.skeleton.layout import Layout
 
 PARTICLES, FRAMES = 5, 24

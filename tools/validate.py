@@ -13,10 +13,10 @@ import numpy as np
 
 import stgcn
 from stgcn.datasets.videos import cached_tracks
-from stgcn.network.model import UNKNOWN
-from stgcn.pose.extract import PoseEstimator
-from stgcn.recognition.results import Result
+from stgcn.labels import UNKNOWN
 from stgcn.skeleton.sequence import body_centre
+from stgcn.timeline.results import Result
+from stgcn.tracks.extraction import PoseEstimator
 from stgcn.training.evaluation import Evaluation
 from stgcn.video.reader import Frame, Pace, Video
 from stgcn.video.writer import video_writer

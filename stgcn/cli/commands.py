@@ -9,7 +9,7 @@ import stgcn
 from stgcn.text import printable, table
 
 if TYPE_CHECKING:
-    from stgcn.recognition.results import FrameResult, Result
+    from stgcn.timeline.results import FrameResult, Result
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ import numpy as np
 from stgcn.datasets.clips import Clip, Dataset, ReadOptions
 from stgcn.datasets.entries import Entry, matching, numbers, read_each
 from stgcn.limits import check_limit
-from stgcn.skeleton.layout import get_layout
+from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.sequence import Skeletons
 
 _UCLA = dict(

@@ -1,7 +1,5 @@
 """What a dataset reader is given, and what it hands to the store."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -69,11 +67,6 @@ class ReadOptions:
         if chosen not in known:
             raise UsageError(f"this dataset has no protocol '{self.protocol}'; choose from {', '.join(known)}")
         return known[chosen]
-
-
-def label_key(label: str) -> str:
-    """Labels that differ only in case, spacing or how accents are encoded are one label."""
-    return re.sub(r"[\s_]+|(?<=\w)-(?=[^\W\d])", " ", unicodedata.normalize("NFC", label).casefold()).strip()
 
 
 def split_named(word: str) -> str | None:

@@ -11,7 +11,7 @@ from stgcn.datasets.clips import Clip, Dataset, ReadOptions
 from stgcn.datasets.entries import Entry, matching, numbers, read_each
 from stgcn.errors import StgcnError
 from stgcn.limits import check_clip, check_limit
-from stgcn.skeleton.layout import get_layout
+from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.sequence import Skeletons
 
 NAME = r"S\d{3}C\d{3}P\d{3}R\d{3}A\d{3}"

@@ -11,11 +11,13 @@ import numpy as np
 
 from stgcn.datasets.clips import Clip, Dataset, ReadOptions, label_and_split, parsing, split_named
 from stgcn.datasets.entries import Entry, matching, numbers, read_each
-from stgcn.datasets.exchange import KINETICS_SIZE
+from stgcn.datasets.toolkits import KINETICS_SIZE
 from stgcn.limits import check_clip, check_limit
-from stgcn.pose.identity import Identities
-from stgcn.skeleton.layout import Layout, get_layout, layout_for
-from stgcn.skeleton.sequence import RATE, Skeletons, prominence
+from stgcn.skeleton.catalogue import get_layout, layout_for
+from stgcn.skeleton.identities import Identities
+from stgcn.skeleton.layout import Layout
+from stgcn.skeleton.sequence import RATE, Skeletons
+from stgcn.tracks.main_people import prominence
 
 _FRAME = r"_?\d+_keypoints\.json"
 

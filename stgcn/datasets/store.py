@@ -11,15 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from stgcn.datasets.clips import Dataset, Skipped, label_key, parsing
+from stgcn.datasets.clips import Dataset, Skipped, parsing
 from stgcn.errors import StgcnError
 from stgcn.files import PathLike, atomic
+from stgcn.labels import label_key
 from stgcn.limits import check_limit
 from stgcn.parallel import progress
-from stgcn.skeleton.layout import Layout
+from stgcn.skeleton.layout import Layout, from_version_1
 from stgcn.skeleton.sequence import RATE, Skeletons
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _INDEX, _ROWS = "stgcn-dataset.json", "keypoints.f32"
 _COLUMNS = {
     "names": object,
@@ -65,6 +66,8 @@ class Store:
             index = json.loads((folder / _INDEX).read_bytes())
             if index["version"] > FORMAT_VERSION:
                 raise StgcnError(f"{folder}: written by a later release (format {index['version']}); upgrade stgcn")
+            if index["version"] == 1:
+                index["layout"] = from_version_1(index["layout"])
             columns = {name: np.array(index["clips"][name], kind) for name, kind in _COLUMNS.items()}
             layout, labels = Layout.from_dict("layout", index["layout"]), tuple(map(str, index["labels"]))
             frames, people, targets = columns["frames"], columns["people"], columns["targets"]

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from stgcn.datasets.store import Store
-from stgcn.skeleton.layout import built_in
+from stgcn.skeleton.catalogue import built_in
 from stgcn.text import printable, some, table
 
 

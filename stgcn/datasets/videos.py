@@ -15,9 +15,10 @@ from stgcn.datasets.table import Excerpt, read_table
 from stgcn.errors import StgcnError
 from stgcn.files import atomic, cache_folder, sha256
 from stgcn.parallel import ordered_map, progress
-from stgcn.pose.extract import PoseEstimator, Tracks
-from stgcn.skeleton.layout import get_layout
-from stgcn.skeleton.sequence import Skeletons, prominence
+from stgcn.skeleton.catalogue import get_layout
+from stgcn.skeleton.sequence import Skeletons
+from stgcn.tracks.extraction import PoseEstimator, Tracks
+from stgcn.tracks.main_people import prominence
 from stgcn.video.reader import SUFFIXES
 
 _TRACKER_VERSION = 1  # raise it when the same video would give other poses

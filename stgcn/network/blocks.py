@@ -28,7 +28,7 @@ def halved(mask: Tensor) -> Tensor:
     return mask.unflatten(1, (-1, 2)).amax(2)
 
 
-class Dense(nn.Module):
+class ConvNorm(nn.Module):
     """A linear layer, or with `kernel` a convolution over time, and its batch norm."""
 
     def __init__(self, inputs: int, outputs: int, kernel: int = 1, stride: int = 1, gain: float = 1.0) -> None:
@@ -61,13 +61,13 @@ class FastBlock(nn.Module):
     def __init__(self, layout: Layout, fixed: np.ndarray, inputs: int, width: int, settings: Architecture) -> None:
         super().__init__()
         self.drop_path = settings.drop_path
-        self.widen = Dense(2 * inputs, width) if inputs != width else None
+        self.widen = ConvNorm(2 * inputs, width) if inputs != width else None
         self.graph = Graph(layout, fixed, settings.learn, GROUPS, width, settings.aggregate)
         self.send = nn.Linear(width, width)
-        self.receive = Dense(width, width, gain=0.5)
-        self.narrow = Dense(width, width // 2)
-        self.temporal = Dense(width // 2, width // 2, kernel=5)
-        self.restore = Dense(width // 2, width, gain=0.5)
+        self.receive = ConvNorm(width, width, gain=0.5)
+        self.narrow = ConvNorm(width, width // 2)
+        self.temporal = ConvNorm(width // 2, width // 2, kernel=5)
+        self.restore = ConvNorm(width // 2, width, gain=0.5)
 
     def forward(self, x: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         if self.widen:
@@ -93,9 +93,9 @@ class ClassicBlock(nn.Module):
         self.graph = Graph(layout, fixed, settings.learn, len(fixed), inputs, settings.aggregate)
         self.send = nn.Linear(inputs, len(fixed) * width)
         self.norm = nn.BatchNorm1d(width)
-        self.temporal = Dense(width, width, kernel=9, stride=self.stride)
+        self.temporal = ConvNorm(width, width, kernel=9, stride=self.stride)
         self.dropout = nn.Dropout(settings.dropout)
-        self.shortcut = Dense(inputs, width) if inputs != width else nn.Identity()
+        self.shortcut = ConvNorm(inputs, width) if inputs != width else nn.Identity()
 
     def forward(self, x: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         matrices = self.graph(x, shares(mask))

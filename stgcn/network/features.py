@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from stgcn.network.architecture import Architecture
 from stgcn.skeleton.layout import Layout
-from stgcn.windows.geometry import masked_mean, spread
+from stgcn.windows.geometry import masked_mean, rms_size
 
 
 def _change(values: Tensor, seen: Tensor) -> Tensor:
@@ -32,8 +32,9 @@ class Features(nn.Module):
         self.width = dims * ((2 * self.joints + self.bones) * (1 + self.motion) + self.paired) + 1
         # Centring on the shoulders keeps a body steady while its legs go in and out of view.
         anchor, side = torch.full((len(layout), 1), 1e-3), torch.zeros(len(layout), 1)
-        anchor[layout.find("shoulder")] = 1
-        side[layout.find("left_shoulder", "left_hip")], side[layout.find("right_shoulder", "right_hip")] = 1, -1
+        anchor[list(layout.anatomy.centre)] = 1
+        girdles = {*layout.anatomy.shoulders, *layout.anatomy.hips}
+        side[list(girdles & {*layout.anatomy.left})], side[list(girdles & {*layout.anatomy.right})] = 1, -1
         for name, value in ("parents", torch.tensor(layout.parents)), ("anchor", anchor), ("side", side):
             self.register_buffer(name, value, persistent=False)
 
@@ -41,7 +42,7 @@ class Features(nn.Module):
         usable = (keypoints[..., -1:] > 0) & (keypoints.sum(-1, keepdim=True).abs() < 1e12)
         seen, points = usable.float(), torch.where(usable, keypoints[..., :-1], 0)
         points = (points - masked_mean(points, seen, (1, 2, 3))) * seen
-        points = points / spread(points, seen, (1, 2, 3))
+        points = points / rms_size(points, seen, (1, 2, 3))
         if self.face_forward:
             points = self._turned(points)
         present = seen.amax(3, keepdim=True)

@@ -1,29 +1,22 @@
 """A network with everything needed to use it, and the one safetensors file that holds both."""
 
-import json
-import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
-import torch
 from pydantic import Field, PositiveFloat, model_validator
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
 
 from stgcn.errors import StgcnError
-from stgcn.files import PathLike, atomic, bundled
+from stgcn.files import PathLike, bundled
 from stgcn.limits import LIMITS
 from stgcn.network.architecture import Architecture
 from stgcn.network.stgcn import STGCN
 from stgcn.settings import Settings
-from stgcn.skeleton.layout import Layout
+from stgcn.skeleton.layout import Layout, from_version_1
+from stgcn.tensor_files import read_tensors, write_tensors
 from stgcn.windows.sampling import Window
-
-FORMAT_VERSION = 1
-UNKNOWN = "unknown"
 
 
 class Description(Settings):
@@ -66,6 +59,8 @@ class Model:
         file = file / "model.safetensors" if file.is_dir() else file
         metadata, tensors = read_tensors(file, "weights")
         description = Description.parse(metadata.get("model"), file)
+        if metadata["version"] == 1:
+            description = description.model_copy(update={"layout": from_version_1(description.layout)})
         model = cls.untrained(description)
         try:
             model.network.load_state_dict(tensors)
@@ -88,33 +83,3 @@ class Model:
     def salience(self) -> np.ndarray:
         """How much a second of each label counts towards a whole clip's label."""
         return np.array([self.description.salience.get(label, 1.0) for label in self.labels])
-
-
-def _checksum(tensors: dict[str, torch.Tensor]) -> int:
-    return sum(zlib.crc32(tensor.reshape(-1).view(torch.uint8).numpy().data) for tensor in tensors.values())
-
-
-def write_tensors(path: Path, kind: str, metadata: dict[str, Any], tensors: dict[str, torch.Tensor]) -> None:
-    tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    header = {"kind": kind, "version": FORMAT_VERSION, "checksum": _checksum(tensors), **metadata}
-    with atomic(path) as partial:
-        partial.write_bytes(save(tensors, {"stgcn": json.dumps(header)}))
-
-
-def read_tensors(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
-    if not path.is_file():
-        raise StgcnError(f"{path}: no such {kind} file")
-    try:
-        with safe_open(path, "pt") as file:
-            header = json.loads((file.metadata() or {})["stgcn"])
-            if header["version"] > FORMAT_VERSION:
-                raise StgcnError(f"{path}: written by a later release (format {header['version']}); upgrade stgcn")
-            if header["kind"] != kind:
-                raise StgcnError(f"{path}: holds a {header['kind']} file, not {kind}")
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            intact = header["checksum"] == _checksum(tensors)
-    except (SafetensorError, KeyError, TypeError, ValueError):
-        raise StgcnError(f"{path}: not a {kind} file written by stgcn, or a damaged one") from None
-    if not intact:
-        raise StgcnError(f"{path}: damaged: its checksum does not match")
-    return header, tensors

@@ -13,7 +13,7 @@ from stgcn.graph.fixed import FIXED, averaging, incidence, membership
 from stgcn.graph.learned import over_time
 from stgcn.graph.nodes import pair_layout, parts_layout, walk_embedding
 from stgcn.network.architecture import Architecture
-from stgcn.network.blocks import ClassicBlock, Dense, FastBlock, halved, in_pairs, shares
+from stgcn.network.blocks import ClassicBlock, ConvNorm, FastBlock, halved, in_pairs, shares
 from stgcn.network.features import Features
 from stgcn.skeleton.layout import Layout
 
@@ -46,7 +46,7 @@ class STGCN(nn.Module):
         for name, matrix in ("to_nodes", nodes), ("to_parts", parts):
             self.register_buffer(name, None if matrix is None else torch.tensor(matrix).float(), persistent=False)
 
-        self.stem = None if classic else Dense(2 * self.features.width, widths[0])
+        self.stem = None if classic else ConvNorm(2 * self.features.width, widths[0])
         channels = self.features.width if classic else widths[0]
         self.embedding = nn.Parameter(0.02 * torch.randn(len(layout if nodes is None else nodes), channels))
         if settings.embedding in _WALKS:
@@ -100,6 +100,6 @@ class STGCN(nn.Module):
         """A faster copy for inference only."""
         network = copy.deepcopy(self).eval()
         for module in list(network.modules()):
-            if isinstance(module, Dense):
+            if isinstance(module, ConvNorm):
                 module.fold()
         return network.requires_grad_(False)

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from stgcn.output.lettering import Colour, tag
-from stgcn.recognition.results import Sighting
-from stgcn.skeleton.layout import get_layout
+from stgcn.skeleton.catalogue import get_layout
+from stgcn.timeline.results import Sighting
 from stgcn.video.reader import Frame
 
 _COLOURS: tuple[Colour, ...] = (

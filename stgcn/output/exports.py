@@ -12,9 +12,9 @@ import numpy as np
 from stgcn.files import atomic, write_text
 from stgcn.output.drawing import annotated
 from stgcn.parallel import ahead, progress
-from stgcn.recognition.results import Person, Result, Segment, Sighting
-from stgcn.skeleton.layout import get_layout
+from stgcn.skeleton.catalogue import get_layout
 from stgcn.text import printable, write_csv
+from stgcn.timeline.results import Person, Result, Segment, Sighting
 from stgcn.video.reader import Frame, Video
 from stgcn.video.writer import video_writer
 

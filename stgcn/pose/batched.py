@@ -11,7 +11,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from stgcn.network.devices import Replay, choose_device
+from stgcn.cuda_graphs import CudaGraphRunner
+from stgcn.devices import choose_device
 from stgcn.pose.blazepose import DETECTOR_SIZE, LANDMARK_SIZE, Pose, Square, decode_detections, decode_pose
 from stgcn.pose.models import PoseModels
 from stgcn.pose.translation import Translated
@@ -30,7 +31,7 @@ class _Batcher:
         self._shapes = [
             output.shape[1:] for output in network(torch.zeros(1, 3, size, size, dtype=self._dtype, device=device))
         ]
-        self._forward = Replay(lambda crops: torch.cat([output.flatten(1) for output in network(crops)], 1))
+        self._forward = CudaGraphRunner(lambda crops: torch.cat([output.flatten(1) for output in network(crops)], 1))
         self._waiting: list[tuple[Tensor, Future[np.ndarray]]] = []
         self._running = threading.Lock()
         for batch in _BATCHES * 4 if self._cuda else ():  # capture now, while no other thread uses the device

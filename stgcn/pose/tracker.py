@@ -7,9 +7,9 @@ from typing import Protocol
 import numpy as np
 
 from stgcn.pose.blazepose import BODY, Pose, Runtime, Square
-from stgcn.pose.identity import Identities
 from stgcn.pose.scene import Scene
 from stgcn.pose.search import Search
+from stgcn.skeleton.identities import Identities
 from stgcn.video.reader import Frame
 
 _TO_START, _TO_KEEP = 0.95, 0.5  # presence

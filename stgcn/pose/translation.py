@@ -10,8 +10,8 @@ from torch.nn import functional
 
 from stgcn.errors import StgcnError
 from stgcn.files import cache_folder
-from stgcn.network.model import read_tensors, write_tensors
 from stgcn.pose.models import PoseModels
+from stgcn.tensor_files import read_tensors, write_tensors
 
 _ACTIVATIONS = {0: lambda x: x, 1: functional.relu_, 3: functional.relu6}
 

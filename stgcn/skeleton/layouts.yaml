@@ -1,4 +1,5 @@
 # The built-in layouts, in the format of a user's own (docs/datasets.md). Bones are "child: parent".
+# Their anatomy is that of their joints, which joints.yaml states.
 body13:
   joints: [head, left_shoulder, right_shoulder, left_elbow, right_elbow, left_wrist, right_wrist, left_hip, right_hip,
            left_knee, right_knee, left_ankle, right_ankle]
@@ -65,5 +66,14 @@ ntu25: # `neck` is between the shoulders in every layout; Kinect's own "neck" is
 sbu15:
   joints: [head, neck, spine, left_shoulder, left_elbow, left_wrist, right_shoulder, right_elbow, right_wrist, left_hip,
            left_knee, left_ankle, right_hip, right_knee, right_ankle]
-  bones:
+  bones: &sbu15
     {<<: *limbs, head: neck, spine: neck, left_shoulder: neck, right_shoulder: neck, left_hip: spine, right_hip: spine}
+mpi15: # OpenPose's MPI model: the same joints as sbu15, with the right side first
+  joints: [head, neck, right_shoulder, right_elbow, right_wrist, left_shoulder, left_elbow, left_wrist, right_hip,
+           right_knee, right_ankle, left_hip, left_knee, left_ankle, spine]
+  bones: *sbu15
+h36m17: # Human3.6M's, which most lifters from 2D to 3D give
+  joints: [pelvis, right_hip, right_knee, right_ankle, left_hip, left_knee, left_ankle, spine, neck, upper_neck, head,
+           left_shoulder, left_elbow, left_wrist, right_shoulder, right_elbow, right_wrist]
+  bones:
+    {<<: *sbu15, pelvis: spine, left_hip: pelvis, right_hip: pelvis, upper_neck: neck, head: upper_neck}

@@ -1,6 +1,6 @@
 """Skeletons over time: the one type that video, datasets and users' own keypoints all become."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,12 +8,16 @@ import numpy as np
 
 from stgcn.errors import StgcnError
 from stgcn.limits import check_clip
+from stgcn.skeleton.conversion import conversion
 from stgcn.skeleton.layout import Layout
+from stgcn.skeleton.visibility import Size, is_seen
 
 RATE = 30
 """Frames a second of everything stored or windowed, and of formats that state no rate."""
-LONGEST_GAP = 0.45
-"""Seconds between two sightings of a joint that are still bridged by interpolation."""
+_LONGEST_GAP = 0.45  # seconds between two sightings that are still bridged by interpolation
+LONGEST_INTERVAL = 1.1
+"""Seconds between the frames of the slowest recording that still shows motion; its every gap is bridged."""
+_BLOCK = 1 << 18  # keypoints worked on at once, so that a long clip needs little more memory than its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +40,26 @@ class Skeletons:
 
     @classmethod
     def of(
-        cls, positions: np.ndarray, layout: Layout, confidence: np.ndarray | None = None, fps: float = RATE
+        cls,
+        positions: np.ndarray,
+        layout: Layout,
+        confidence: np.ndarray | None = None,
+        fps: float = RATE,
+        size: Size | None = None,
     ) -> "Skeletons":
-        """From (frames, people, joints, 2 or 3). Joints that are all zero or not finite count as unseen."""
-        with np.errstate(all="ignore"):
-            positions = np.asarray(positions, np.float32)
-            score = np.ones(positions.shape[:-1]) if confidence is None else confidence
-            keypoints = np.concatenate([positions, np.asarray(score, np.float32)[..., None]], axis=-1)
-            seen = (np.abs(keypoints) < 1e9).all(-1) & positions.any(-1) & (keypoints[..., -1] > 0)
-        keypoints[~seen] = 0
-        return cls(keypoints, np.arange(len(keypoints)) / fps, layout)
+        """From another tool's (frames, people, joints, 2 or 3), with the unseen joints made all zero.
+
+        `confidence` is (frames, people, joints). Joints outside a picture of `size` are unseen too.
+        """
+        positions = np.asarray(positions)
+        keypoints = np.empty((*positions.shape[:-1], positions.shape[-1] + 1), np.float32)
+        with np.errstate(all="ignore"):  # what overflows is unseen
+            keypoints[..., :-1] = positions
+            keypoints[..., -1] = 1 if confidence is None else confidence
+        skeletons = cls(keypoints, np.arange(len(keypoints)) / fps, layout)
+        for block in skeletons._blocks(len(keypoints)):
+            keypoints[block][~is_seen(keypoints[block], size)] = 0
+        return skeletons
 
     @classmethod
     def of_one(cls, sightings: Iterable[tuple[float, np.ndarray]], layout: Layout) -> "Skeletons":
@@ -53,11 +67,12 @@ class Skeletons:
         times, poses = zip(*sightings)
         return cls(np.array(poses)[:, None], np.array(times), layout)
 
-    def between(self, start: float, end: float) -> "Skeletons":
-        return self.frames(slice(*np.searchsorted(self.times, (start, end))))
-
     def __len__(self) -> int:
         return len(self.times)
+
+    @property
+    def people(self) -> int:
+        return self.keypoints.shape[1]
 
     @property
     def dims(self) -> int:
@@ -73,47 +88,52 @@ class Skeletons:
         """(frames, people, joints)"""
         return self.keypoints[..., -1] > 0
 
+    @property
+    def present(self) -> np.ndarray:
+        """(frames, people): whether any of their joints is seen."""
+        return np.asarray(self.seen.any(2))
+
     def frames(self, which: slice | np.ndarray) -> "Skeletons":
         return replace(self, keypoints=self.keypoints[which], times=self.times[which])
 
+    def between(self, start: float, end: float) -> "Skeletons":
+        return self.frames(slice(*np.searchsorted(self.times, (start, end))))
+
+    def person(self, index: int) -> "Skeletons":
+        return replace(self, keypoints=self.keypoints[:, index : index + 1])
+
+    def retimed(self, factor: float) -> "Skeletons":
+        """With every time multiplied by `factor`."""
+        return replace(self, times=self.times * factor)
+
     def trimmed(self) -> "Skeletons":
         """Without the empty frames at either end, and without people who are never seen."""
-        present = np.asarray(self.seen.any(2))
-        frames = np.flatnonzero(present.any(1))
-        kept = self.frames(slice(frames[0], frames[-1] + 1) if len(frames) else slice(0))
-        return replace(kept, keypoints=kept.keypoints[:, present.any(0)])
+        present = self.present
+        filled = np.flatnonzero(present.any(1))
+        kept = self.frames(slice(filled[0], filled[-1] + 1) if len(filled) else slice(0))
+        ever_seen = present.any(0)
+        if ever_seen.all():
+            return kept
+        return replace(kept, keypoints=kept.keypoints[:, ever_seen])
 
     def converted(self, layout: Layout) -> "Skeletons":
-        """The same motion on other joints. A joint made from several is seen only if they all are."""
+        """The same motion on other joints."""
         if layout.joints == self.layout.joints:
             return replace(self, layout=layout)
-        matrix = layout.conversion_from(self.layout)
-        keypoints = matrix @ self.keypoints
-        keypoints[~self.seen @ matrix.T > 0] = 0
-        return Skeletons(keypoints, self.times, layout)
+        return Skeletons(conversion(self.layout, layout)(self.keypoints), self.times, layout)
 
     def at(self, times: np.ndarray) -> "Skeletons":
         """Interpolated to other moments. Nothing is made up across a long gap, or beyond either end."""
-        after = np.searchsorted(self.times, times).clip(0, len(self) - 1)
-        before = (after - 1).clip(0)
-        gap = self.times[after] - self.times[before]
-        share = ((times - self.times[before]) / np.maximum(gap, 1e-9)).clip(0, 1).astype(np.float32)
-        a, b = self.keypoints[before], self.keypoints[after]
-        closest = np.where(share < 0.5, before, after)
-        keypoints = a + (b - a) * share[:, None, None, None]
-        keypoints = np.where(np.minimum(a, b)[..., -1:] > 0, keypoints, self.keypoints[closest])
-        bridged = (
-            (gap <= max(LONGEST_GAP, min(1.5 * self.interval, 1.1)))
-            & (times >= self.times[0])
-            & (times <= self.times[-1])
-        )
-        keypoints[~bridged & (np.abs(times - self.times[closest]) > 0.51 / RATE)] = 0
+        keypoints = np.empty((len(times), *self.keypoints.shape[1:]), np.result_type(self.keypoints, np.float32))
+        for block in self._blocks(len(times)):
+            keypoints[block] = self._interpolated(times[block])
         return Skeletons(keypoints, times, self.layout)
 
     @property
     def regular_length(self) -> int:
+        """How many frames there would be at `RATE`."""
         count = int((self.times[-1] - self.times[0]) * RATE + 1e-3) + 1
-        check_clip((count, *self.keypoints.shape[1:3]), "keypoints")
+        check_clip((count, self.people, len(self.layout)), "keypoints")
         return count
 
     def regular(self) -> "Skeletons":
@@ -122,13 +142,27 @@ class Skeletons:
             return self
         return self.at(self.times[0] + np.arange(self.regular_length) / RATE)
 
+    def _interpolated(self, times: np.ndarray) -> np.ndarray:
+        after = np.searchsorted(self.times, times).clip(0, len(self) - 1)
+        before = (after - 1).clip(0)
+        gap = self.times[after] - self.times[before]
+        share = ((times - self.times[before]) / np.maximum(gap, 1e-9)).clip(0, 1).astype(np.float32)
+        closest = np.where(share < 0.5, before, after)
 
-def body_size(keypoints: np.ndarray) -> np.ndarray:
-    """(..., joints, channels) -> (...): the seen joints' RMS distance from their centre."""
-    seen = keypoints[..., -1:] > 0
-    count = np.maximum(seen.sum(-2), 1)
-    offsets = (keypoints[..., :-1] - body_centre(keypoints)[..., None, :]) * seen
-    return np.sqrt(((offsets**2).sum(-2) / count).sum(-1))
+        earlier, later = self.keypoints[before], self.keypoints[after]
+        blend = earlier + (later - earlier) * share[:, None, None, None]
+        seen_in_both = np.minimum(earlier[..., -1:], later[..., -1:]) > 0
+        keypoints = np.where(seen_in_both, blend, self.keypoints[closest])
+
+        longest_gap = max(_LONGEST_GAP, min(1.5 * self.interval, LONGEST_INTERVAL))
+        bridged = (gap <= longest_gap) & (times >= self.times[0]) & (times <= self.times[-1])
+        beside_a_frame = np.abs(times - self.times[closest]) <= 0.51 / RATE
+        keypoints[~(bridged | beside_a_frame)] = 0
+        return keypoints
+
+    def _blocks(self, frames: int) -> Iterator[slice]:
+        step = _BLOCK // max(1, self.people * len(self.layout)) + 1
+        return (slice(start, start + step) for start in range(0, frames, step))
 
 
 def body_centre(keypoints: np.ndarray) -> np.ndarray:
@@ -137,10 +171,9 @@ def body_centre(keypoints: np.ndarray) -> np.ndarray:
     return (keypoints[..., :-1] * seen).sum(-2) / np.maximum(seen.sum(-2), 1)
 
 
-def prominence(person: Skeletons) -> float:
-    """How much of a video is about this one person: their size on screen, the time they are there, and their motion."""
-    track = person.at(np.arange(person.times[0], person.times[-1] + 1e-6, 0.2))
-    size = body_size(track.keypoints)
-    moved = np.linalg.norm(np.diff(track.keypoints[..., :-1], axis=0), axis=-1)
-    moved = (moved * (track.seen[1:] & track.seen[:-1])).mean(-1)
-    return float(size.sum() + 4 * np.minimum(moved, 0.25 * size[1:]).sum())
+def body_size(keypoints: np.ndarray) -> np.ndarray:
+    """(..., joints, channels) -> (...): the seen joints' RMS distance from their centre."""
+    seen = keypoints[..., -1:] > 0
+    offsets = (keypoints[..., :-1] - body_centre(keypoints)[..., None, :]) * seen
+    variances = (offsets**2).sum(-2) / np.maximum(seen.sum(-2), 1)
+    return np.sqrt(variances.sum(-1))

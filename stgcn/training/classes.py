@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from stgcn.datasets.clips import label_key
+from stgcn.labels import label_key
 from stgcn.skeleton.layout import Layout
 from stgcn.windows.augment import mirrored
 from stgcn.windows.bank import Bank
-from stgcn.windows.geometry import masked_mean, outline, spread
+from stgcn.windows.geometry import masked_mean, outline, rms_size
 
 _SIDED = re.compile(r"(?<![a-z])(left|right)|clockwise")
 _BACKGROUND = ("nothing", "none", "idle", "background", "other", "no action", "unknown")
@@ -24,7 +24,7 @@ def _examples(bank: Bank, clips: np.ndarray, targets: np.ndarray) -> tuple[Tenso
     some = np.concatenate([group[:: -(-len(group) // most)] for group in groups])
     windows = bank.gather(some, (bank.frames[some, None] - 1) * np.linspace(0, 1, 16), 1)
     points, seen = windows[..., :-1], (windows[..., -1:] > 0).float()
-    points = (points - masked_mean(points, seen, (1, 2, 3))) / spread(points, seen, (1, 2, 3))
+    points = (points - masked_mean(points, seen, (1, 2, 3))) / rms_size(points, seen, (1, 2, 3))
     return torch.cat([points * seen, seen], -1), torch.from_numpy(targets[some])
 
 

@@ -12,12 +12,12 @@ from tqdm import tqdm
 
 from stgcn import cluster
 from stgcn.errors import StgcnError
+from stgcn.network.scoring import Scorer
 from stgcn.parallel import progress
-from stgcn.recognition.scoring import Scorer
 from stgcn.training.evaluation import shared_scores
+from stgcn.training.label_propagation import confident, embed, propagate_labels
 from stgcn.training.plan import Plan
 from stgcn.training.run import Progress, Run, optimiser_tensors, restore_optimiser
-from stgcn.training.spreading import confident, embed, spread_labels
 from stgcn.training.step import Stepper, schedule
 
 _REPORTS = 10  # in each stage, at least; each is also a checkpoint
@@ -98,7 +98,7 @@ class Loop:
         plan = self._plan
         clips = np.concatenate([plan.training, plan.unlabelled])
         embeddings = embed(Scorer(plan.model, self._device), self._stepper.bank, clips, bool(plan.mirrorable.all()))
-        return spread_labels(embeddings, plan.targets[clips], len(plan.model.labels))[len(plan.training) :]
+        return propagate_labels(embeddings, plan.targets[clips], len(plan.model.labels))[len(plan.training) :]
 
     def _choose_clips(self, stage: Stage) -> None:
         plan = self._plan

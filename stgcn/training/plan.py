@@ -11,11 +11,12 @@ from stgcn.errors import StgcnError
 from stgcn.files import PathLike
 from stgcn.network.architecture import SIZES, Architecture
 from stgcn.network.model import Description, Model
-from stgcn.skeleton.layout import Layout, get_layout
+from stgcn.skeleton.catalogue import get_layout
+from stgcn.skeleton.conversion import converts
 from stgcn.skeleton.sequence import RATE
 from stgcn.training.classes import mirrorable, salience
 from stgcn.training.config import Config
-from stgcn.training.validation import carve
+from stgcn.training.validation import split_off_validation
 from stgcn.windows.bank import Bank
 from stgcn.windows.sampling import Window
 
@@ -51,7 +52,11 @@ def make_plan(store: Store, chosen: dict[str, Any], weights: PathLike | None) ->
 
     for_video = chosen.get("for_video", False)
     footage = for_video or (store.timed and store.dims == 2)
-    layout = get_layout("body13") if footage and (for_video or _converts(store.layout)) else store.layout
+    layout = (
+        get_layout("body13")
+        if footage and (for_video or converts(store.layout, get_layout("body13")))
+        else store.layout
+    )
     start = _starting_model(store, chosen, weights, layout.name == "body13" and footage and len(labelled) < LARGE)
     layout, dims = start.layout if start else layout, 2 if for_video else store.dims
     if start and start.description.dims != dims:
@@ -77,7 +82,7 @@ def make_plan(store: Store, chosen: dict[str, Any], weights: PathLike | None) ->
     model = Model.untrained(description)
     if start:
         _inherit(model, start)
-    training, validation = carve(store, labelled, config.validation, config.seed)
+    training, validation = split_off_validation(store, labelled, config.validation, config.seed)
     safe = (
         mirrorable(bank, labelled, targets, labels, layout)
         if config.mirror == "auto"
@@ -85,14 +90,6 @@ def make_plan(store: Store, chosen: dict[str, Any], weights: PathLike | None) ->
     )
     flips = np.array(safe, bool) & bool(layout.mirror_pairs or config.mirror is True)
     return Plan(config, model, bank, targets, store.weights, training, validation, unlabelled, flips)
-
-
-def _converts(layout: Layout) -> bool:
-    try:
-        get_layout("body13").conversion_from(layout)
-    except StgcnError:
-        return False
-    return True
 
 
 def _starting_model(

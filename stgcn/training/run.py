@@ -10,7 +10,7 @@ from torch import Tensor
 
 from stgcn.errors import StgcnError
 from stgcn.files import write_text
-from stgcn.network.model import read_tensors, write_tensors
+from stgcn.tensor_files import read_tensors, write_tensors
 from stgcn.text import write_csv
 from stgcn.training.config import Config
 

@@ -9,10 +9,12 @@ from torch.nn import functional
 from torch.nn.parallel import DistributedDataParallel
 
 from stgcn import cluster
-from stgcn.network.devices import Replay, autocast, fast_precision, keep_freed_memory, present_bodies
+from stgcn.allocator import keep_freed_memory
+from stgcn.cuda_graphs import CudaGraphRunner
+from stgcn.devices import autocast, fast_precision, send
 from stgcn.training.plan import Plan
 from stgcn.windows.augment import Augmenter
-from stgcn.windows.bank import send
+from stgcn.windows.bank import present_bodies
 
 
 def schedule(step: int, steps: int) -> float:
@@ -45,7 +47,7 @@ class Stepper:
         if cluster.size() > 1:
             cluster.join()
             self._module = DistributedDataParallel(self.network)
-        self._update = Replay(self._learn, graphed)
+        self._update = CudaGraphRunner(self._learn, graphed)
         self.draw_from(plan.training, plan.targets)
 
     def draw_from(self, clips: np.ndarray, targets: np.ndarray, emphasis: np.ndarray | float = 1.0) -> None:

@@ -9,7 +9,7 @@ from stgcn.datasets.store import Store
 _FEWEST = 5  # a class with fewer clips needs them all
 
 
-def carve(store: Store, clips: np.ndarray, share: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def split_off_validation(store: Store, clips: np.ndarray, share: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """`clips` as (training, validation): the dataset's own `val`, or else whole groups up to `share` of each class."""
     held = store.splits[clips] == "val"
     if held.any():

@@ -11,8 +11,8 @@ from pathlib import Path
 from stgcn.errors import StgcnError, UsageError
 from stgcn.files import PathLike, check_new
 from stgcn.parallel import cores, ordered_map, progress
-from stgcn.pose.extract import PoseEstimator, Tracks
-from stgcn.recognition.results import Result
+from stgcn.timeline.results import Result
+from stgcn.tracks.extraction import PoseEstimator, Tracks
 from stgcn.video.reader import SUFFIXES, find_videos
 from stgcn.video.writer import check_video_name
 
@@ -80,7 +80,7 @@ def classify(
 
     try:
         extracted = ordered_map(extract, jobs, estimator.workers)
-        from stgcn.recognition.recognizer import Recognizer  # torch loads while the first poses are being found
+        from stgcn.verbs.recognizer import Recognizer  # torch loads while the first poses are being found
 
         recognizer = Recognizer(weights, labels=labels, device=device)
         recognizer.check_video()

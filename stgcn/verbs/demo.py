@@ -8,7 +8,7 @@ from typing import Any
 
 from stgcn.figure.clip import DEMO, draw_clip
 from stgcn.files import PathLike, unused
-from stgcn.recognition.results import Result
+from stgcn.timeline.results import Result
 from stgcn.verbs.classify import classify
 
 log = logging.getLogger(__name__)

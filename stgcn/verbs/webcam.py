@@ -11,11 +11,11 @@ from stgcn.errors import StgcnError, UsageError
 from stgcn.files import PathLike, check_new
 from stgcn.output.drawing import annotated
 from stgcn.output.lettering import font_for
+from stgcn.output.takes import Takes
 from stgcn.output.window import Display
-from stgcn.recognition.recognizer import Recognizer
-from stgcn.recognition.results import FrameResult
 from stgcn.skeleton.sequence import body_size
-from stgcn.verbs.takes import Takes
+from stgcn.timeline.results import FrameResult
+from stgcn.verbs.recognizer import Recognizer
 from stgcn.video.reader import Frame
 from stgcn.video.sources import is_camera
 from stgcn.video.writer import check_video_name, video_writer

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from stgcn.settings import Settings
 from stgcn.skeleton.layout import Layout
-from stgcn.windows.geometry import chance, masked_mean, rotated, spread, uniform
+from stgcn.windows.geometry import chance, masked_mean, rms_size, rotated, uniform
 from stgcn.windows.simulation import EstimatorFaults, through_random_camera
 
 
@@ -41,7 +41,7 @@ class Augmenter:
             windows = through_random_camera(windows)
         points, seen = windows[..., :-1], (windows[..., -1:] > 0).float()
         points = points - masked_mean(points, seen, (1, 2, 3))
-        dims, size = points.shape[-1], spread(points, seen, (1, 2, 3))
+        dims, size = points.shape[-1], rms_size(points, seen, (1, 2, 3))
         offsets = torch.randn_like(points[:, :, :1]) * settings.joint_noise * size
         points = (points + offsets) * uniform(points, 1 - settings.scale, 1 + settings.scale, dims)
         if dims == 3:

@@ -8,6 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from stgcn.devices import send
+from stgcn.skeleton.conversion import Conversion, conversion
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
 
@@ -20,8 +22,8 @@ class Bank:
     starts: np.ndarray
     frames: np.ndarray
     people: np.ndarray
-    conversion: Tensor | None = None
-    """(wanted joints, stored joints), applied to each window."""
+    conversion: Conversion[Tensor] | None = None
+    """From the stored joints to the wanted ones, applied to each window."""
     mapping: mmap.mmap | None = None
     """The file behind a large `rows`. Its pages are let go after each batch, or they would all count as ours."""
 
@@ -38,15 +40,16 @@ class Bank:
         return cls.packed(rows, frames, people)
 
     def converted(self, stored: Layout, wanted: Layout) -> "Bank":
-        same = stored.joints == wanted.joints
-        return self if same else replace(self, conversion=torch.from_numpy(wanted.conversion_from(stored)))
+        if stored.joints == wanted.joints:
+            return self
+        return replace(self, conversion=_on(self.rows.device, conversion(stored, wanted)))
 
     def resident(self, device: torch.device) -> "Bank":
         """On a CUDA device if it takes under half of the free memory; otherwise batches are streamed there."""
         if device.type != "cuda" or self.rows.nbytes > torch.cuda.mem_get_info(device)[0] / 2:
             return self
-        conversion = None if self.conversion is None else self.conversion.to(device)
-        return replace(self, rows=self.rows.to(device), conversion=conversion, mapping=None)
+        moved = self.conversion and _on(device, self.conversion)
+        return replace(self, rows=self.rows.to(device), conversion=moved, mapping=None)
 
     def gather(self, clips: np.ndarray, positions: np.ndarray, people: int) -> Tensor:
         """Windows of `clips` at fractional frames (clips, time). A position outside its clip gives an empty frame."""
@@ -65,12 +68,18 @@ class Bank:
         windows = torch.lerp(a, b, share * (torch.minimum(a[..., -1:], b[..., -1:]) > 0)) * real
         if self.conversion is None:
             return windows
-        return (self.conversion @ windows) * (self.conversion @ (windows[..., -1:] <= 0).float() == 0)
+        return self.conversion(windows)
 
 
-def send(array: np.ndarray | Tensor, device: torch.device) -> Tensor:
-    """To a device, without making the host wait for it."""
-    tensor = torch.as_tensor(array)
-    if device.type == "cuda" and tensor.is_cpu:
-        return tensor.pin_memory().to(device, non_blocking=True)
-    return tensor.to(device)
+def _on(device: torch.device, joints: Conversion) -> Conversion[Tensor]:
+    return Conversion(torch.as_tensor(joints.shares, device=device), torch.as_tensor(joints.at_least, device=device))
+
+
+def present_bodies(counts: np.ndarray, people: int, device: torch.device) -> Tensor:
+    """The indices into clips x people worth computing, for clips with `counts` people.
+
+    Some absent ones round their number up, so that kernels and CUDA graphs are made for only a few shapes.
+    """
+    absent = (np.arange(people) >= counts[:, None]).ravel()
+    present, step = np.count_nonzero(~absent), max(1, len(counts) // 16)
+    return send(np.argsort(absent, kind="stable")[: present + -present % step], device)

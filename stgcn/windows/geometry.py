@@ -8,7 +8,7 @@ def masked_mean(values: Tensor, weights: Tensor, axes: tuple[int, ...]) -> Tenso
     return (values * weights).sum(axes, keepdim=True) / weights.sum(axes, keepdim=True).clamp(min=1e-6)
 
 
-def spread(points: Tensor, seen: Tensor, axes: tuple[int, ...]) -> Tensor:
+def rms_size(points: Tensor, seen: Tensor, axes: tuple[int, ...]) -> Tensor:
     """Body size: the joints' RMS distance from their centre in each frame, pooled over `axes`."""
     squares = (points - masked_mean(points, seen, (3,))).square().sum(-1, keepdim=True)
     return (masked_mean(squares, seen, axes) + 1e-12).sqrt()

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from stgcn.skeleton.layout import Layout
-from stgcn.windows.geometry import chance, masked_mean, rotated, spread, uniform
+from stgcn.windows.geometry import chance, masked_mean, rms_size, rotated, uniform
 
 
 def _filmed(windows: Tensor, heading: Tensor, pitch: Tensor, distance: Tensor) -> Tensor:
@@ -15,7 +15,7 @@ def _filmed(windows: Tensor, heading: Tensor, pitch: Tensor, distance: Tensor) -
     points, seen = windows[..., :3], (windows[..., 3:] > 0).float()
     flat = points[..., 2:].abs().amax((1, 2, 3), keepdim=True) == 0
     points = (points - masked_mean(points, seen, (1, 2, 3))) * seen
-    points = points / spread(points, seen, (1, 2, 3))
+    points = points / rms_size(points, seen, (1, 2, 3))
     x, y, z = rotated(rotated(points, heading, 2, 0), pitch, 1, 2).split(1, -1)  # the camera looks along -z
     distance = distance + z.amax((1, 2, 3), keepdim=True)
     picture = torch.where(flat, points[..., :2], torch.cat([x, y], -1) * distance / (distance - z))
@@ -47,21 +47,21 @@ class EstimatorFaults:
     """BlazePose's errors, and the ways that people frame and move a camera. `strength` 1 is as they really are."""
 
     def __init__(self, layout: Layout, strength: float, device: torch.device) -> None:
-        def marked(*words: str) -> Tensor:
+        def marked(joints: tuple[int, ...]) -> Tensor:
             flags = torch.zeros(len(layout), 1, dtype=torch.bool)
-            flags[layout.find(*words)] = True
+            flags[list(joints)] = True
             return flags.to(device)
 
         self._strength = strength
         self._other_side = torch.tensor(layout.mirrored, device=device)
-        self._legs, self._left = marked("knee", "ankle", "heel", "foot", "toe"), marked("left")
-        self._arms = marked("elbow", "wrist", "hand", "thumb", "index", "pinky")
-        self._looseness = 0.6 + 0.4 * (self._legs | self._arms) + 0.4 * marked("wrist", "ankle", "hand", "foot")
-        self._head = marked("head")  # no two sources agree where it is
-        self._shoulders = marked("shoulder") | ~marked("shoulder").any()
+        self._legs, self._left = marked(layout.anatomy.legs), marked(layout.anatomy.left)
+        self._arms = marked(layout.anatomy.arms)
+        self._looseness = 0.6 + 0.4 * (self._legs | self._arms) + 0.4 * marked(layout.anatomy.extremities)
+        self._head = marked(layout.anatomy.head)  # no two sources agree where it is
+        self._shoulders = marked(layout.anatomy.shoulders) | ~marked(layout.anatomy.shoulders).any()
 
     def __call__(self, points: Tensor, seen: Tensor) -> tuple[Tensor, Tensor]:
-        size = spread(points, seen, (1, 2, 3))
+        size = rms_size(points, seen, (1, 2, 3))
         points, seen = self._swap_sides(points, seen)
         points, seen = self._lose_far_side(points, seen, size)
         points = self._misplace(points, seen, size)

@@ -52,7 +52,7 @@ class Benchmark:
         )
         scenes = [(f"{n} drawn", inputs.video(self.made, n, 60), most) for n, most in ((1, 4), (1, 1), (0, 4), (4, 4))]
         for name, video, most in scenes + [(file.name, file, most) for file in self.footage for most in (4, 1)]:
-            setup = "import mediapipe, stgcn.pose.stock; from tools.benchmark.peers import stock_loop"
+            setup = "import mediapipe, stgcn.pose.landmarker; from tools.benchmark.peers import stock_loop"
             stock, (whole, twin) = python(setup, f"stock_loop({most}, {str(video)!r})"), self._classify(video, most)
             speed_up = f"{stock.seconds / whole.seconds:.1f}x / {stock.seconds / twin.seconds:.1f}x"
             yield name, most, stock, whole, twin, speed_up, f"{stock.value:.1f} / {twin.value}"

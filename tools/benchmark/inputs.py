@@ -7,7 +7,7 @@ import numpy as np
 
 from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.store import Store, write_store
-from stgcn.skeleton.layout import get_layout
+from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.sequence import Skeletons
 
 

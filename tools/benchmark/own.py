@@ -12,8 +12,8 @@ from tools.benchmark.peers import rate
 def network(data: str, device: str, batch: int) -> dict[str, float]:
     """Base, in clips a second, from the store: sampling and augmentation are included."""
     from stgcn.datasets.store import Store
-    from stgcn.network.devices import choose_device
-    from stgcn.recognition.scoring import Scorer
+    from stgcn.devices import choose_device
+    from stgcn.network.scoring import Scorer
     from stgcn.training.config import read_config
     from stgcn.training.plan import make_plan
     from stgcn.training.step import Stepper

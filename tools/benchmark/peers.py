@@ -18,8 +18,8 @@ def stock_loop(people: int, video: str) -> float:
     """Merely extracts every frame's poses; returns how many it found in the mean."""
     import cv2
 
+    from stgcn.pose.landmarker import detect, landmarker
     from stgcn.pose.models import load_models
-    from stgcn.pose.stock import detect, landmarker
 
     capture = cv2.VideoCapture(video)
     found: list[int] = []
@@ -62,7 +62,7 @@ def mmaction(name: str, device: str, batch: int) -> dict[str, float]:
     import torch
     from mmaction.models.backbones import STGCN
 
-    from stgcn.network.devices import autocast, fast_precision
+    from stgcn.devices import autocast, fast_precision
 
     plus = {"gcn_adaptive": "init", "gcn_with_res": True, "tcn_type": "mstcn"} if name == "ST-GCN++" else {}
     network = STGCN({"layout": "nturgb+d", "mode": "spatial" if plus else "stgcn_spatial"}, **plus).to(device)

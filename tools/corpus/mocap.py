@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 from scipy.signal import find_peaks
 
-from stgcn.skeleton.layout import get_layout
+from stgcn.skeleton.catalogue import get_layout
 from tools.corpus.motion import ANKLES, WRISTS, Kinematics, Motion, around, faster, pieces, runs, to_and_fro
 
 _BROKEN = ("20_10", "28_01", "87_04", "111_06", "144_01", "144_02")

@@ -8,8 +8,8 @@ import numpy as np
 
 from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.store import Store, write_store
-from stgcn.network.model import UNKNOWN
-from stgcn.skeleton.layout import get_layout
+from stgcn.labels import UNKNOWN
+from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.sequence import Skeletons
 from tools.corpus import grafts, mocap, recorded, synthetic
 from tools.corpus.motion import Motion

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from stgcn.errors import StgcnError
-from stgcn.pose.identity import Identities
 from stgcn.pose.litert import native_logs_hidden
 from stgcn.pose.models import PoseModels
+from stgcn.skeleton.identities import Identities
 from stgcn.video.reader import Frame
 
 _RELEASES = [f"0.10.{patch}" for patch in range(30, 34)]
@@ -69,7 +69,7 @@ def detect(stock: Any, image: np.ndarray, milliseconds: int) -> Any:
     return stock.detect_for_video(mediapipe.Image(mediapipe.ImageFormat.SRGB, image), milliseconds)
 
 
-class StockTracker:
+class LandmarkerTracker:
     def __init__(self, models: PoseModels, people: int) -> None:
         self._landmarker, self._identities, self._stamp = landmarker(models, people), Identities(), -1
 

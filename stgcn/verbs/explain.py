@@ -9,12 +9,12 @@ import jinja2
 import numpy as np
 
 from stgcn.files import PathLike, check_new, write_text
+from stgcn.network.attribution import Attribution, attribute, trained_graphs
 from stgcn.output.diagrams import heat_image, skeleton
-from stgcn.recognition.attribution import Attribution, attribute, trained_graphs
-from stgcn.recognition.recognizer import Recognizer
-from stgcn.recognition.results import Person, Result
 from stgcn.skeleton.layout import Layout
-from stgcn.skeleton.sequence import prominence
+from stgcn.timeline.results import Person, Result
+from stgcn.tracks.main_people import prominence
+from stgcn.verbs.recognizer import Recognizer
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def explain(
         for number, (layout, (fixed, trained)) in enumerate(zip(model.network.layouts, trained_graphs(model.network)))
     ]
     template = jinja2.Environment(autoescape=True).from_string(
-        Path(__file__).with_name("explanation.html").read_text("utf-8")
+        (Path(__file__).parents[1] / "output/explanation.html").read_text("utf-8")
     )
     content = template.render(
         name=Path(model.source).name,

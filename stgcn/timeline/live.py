@@ -10,15 +10,16 @@ import numpy as np
 
 from stgcn.errors import StgcnError
 from stgcn.files import PathLike
-from stgcn.pose.extract import BRIEFEST, POSE_RATE, PoseEstimator, visible
-from stgcn.pose.identity import MEMORY, Identities
+from stgcn.network.scoring import Scorer
 from stgcn.pose.tracker import Tracker
-from stgcn.recognition.keypoints import Size, from_array, from_mediapipe, is_mediapipe
-from stgcn.recognition.pairs import neighbours, together
-from stgcn.recognition.results import FrameResult, Sighting, ranked
-from stgcn.recognition.scoring import Scorer
-from stgcn.skeleton.layout import Layout, get_layout
+from stgcn.skeleton.catalogue import get_layout
+from stgcn.skeleton.identities import MEMORY, Identities
+from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
+from stgcn.timeline.pairs import neighbours, together
+from stgcn.timeline.results import FrameResult, Sighting, ranked
+from stgcn.tracks.arrays import Size, from_array, from_mediapipe, is_mediapipe
+from stgcn.tracks.extraction import BRIEFEST, POSE_RATE, PoseEstimator, visible
 from stgcn.video.reader import Frame, Pace
 from stgcn.windows.bank import Bank
 

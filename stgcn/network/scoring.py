@@ -7,11 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from stgcn.allocator import keep_freed_memory
+from stgcn.cuda_graphs import CudaGraphRunner
+from stgcn.devices import autocast, fast_precision, send
 from stgcn.errors import StgcnError
-from stgcn.network.devices import Replay, autocast, fast_precision, keep_freed_memory, present_bodies
-from stgcn.network.model import UNKNOWN, Model
+from stgcn.labels import UNKNOWN
+from stgcn.network.model import Model
 from stgcn.skeleton.sequence import RATE
-from stgcn.windows.bank import Bank, send
+from stgcn.windows.bank import Bank, present_bodies
 from stgcn.windows.sampling import HOP
 from stgcn.windows.simulation import through_fixed_camera
 
@@ -40,7 +43,7 @@ class Scorer:
         self._batch = (
             512 if device.type == "cuda" else max(1, 32768 // (len(model.layout) * self._description.window.frames))
         )
-        self._forward = Replay(self._probabilities, bulk)
+        self._forward = CudaGraphRunner(self._probabilities, bulk)
 
     def _probabilities(self, windows: Tensor, bodies: Tensor) -> Tensor:
         with autocast(self.device, self._precision):

@@ -7,7 +7,8 @@ import numpy as np
 from stgcn.errors import StgcnError
 from stgcn.files import PathLike
 from stgcn.limits import check_clip
-from stgcn.skeleton.layout import Layout, get_layout, layout_for
+from stgcn.skeleton.catalogue import get_layout, layout_for
+from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
 
 Size = tuple[int, int]

@@ -15,7 +15,8 @@ from stgcn.datasets.entries import Entry, list_entries, matching, open_zip, read
 from stgcn.datasets.unpickle import load_data
 from stgcn.errors import StgcnError
 from stgcn.limits import check_clip, check_limit
-from stgcn.skeleton.layout import Layout, layout_for
+from stgcn.skeleton.catalogue import layout_for
+from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
 
 KINETICS_SIZE = (340, 256)

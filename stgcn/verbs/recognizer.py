@@ -10,20 +10,22 @@ from typing import Any
 
 import numpy as np
 
-from stgcn.datasets.clips import label_key
+from stgcn.devices import choose_device
 from stgcn.errors import StgcnError, UsageError, nearest
 from stgcn.files import PathLike
-from stgcn.network.devices import choose_device
+from stgcn.labels import label_key
 from stgcn.network.model import Model
-from stgcn.pose.extract import PoseEstimator, Tracks
-from stgcn.pose.identity import Identities
-from stgcn.recognition.keypoints import Size, from_array, from_mediapipe, is_mediapipe
-from stgcn.recognition.live import Session
-from stgcn.recognition.results import FrameResult, Result
-from stgcn.recognition.scoring import Scorer
-from stgcn.recognition.timeline import label_tracks
-from stgcn.skeleton.layout import Layout, get_layout
+from stgcn.network.scoring import Scorer
+from stgcn.skeleton.catalogue import get_layout
+from stgcn.skeleton.conversion import conversion
+from stgcn.skeleton.identities import Identities
+from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
+from stgcn.timeline.live import Session
+from stgcn.timeline.offline import label_tracks
+from stgcn.timeline.results import FrameResult, Result
+from stgcn.tracks.arrays import Size, from_array, from_mediapipe, is_mediapipe
+from stgcn.tracks.extraction import PoseEstimator, Tracks
 from stgcn.video.sources import frames_of
 
 
@@ -92,7 +94,7 @@ class Recognizer:
                 "Train again with --for-video to get weights that work on video"
             )
         try:
-            self.model.layout.conversion_from(get_layout("blazepose33"))
+            conversion(get_layout("blazepose33"), self.model.layout)
         except StgcnError as error:
             raise StgcnError(f"{self.model.source}: cannot work on video: {error}") from None
 

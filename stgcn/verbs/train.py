@@ -14,12 +14,11 @@ from filelock import FileLock, Timeout
 from torch.utils.flop_counter import FlopCounterMode
 
 from stgcn import cluster
-from stgcn.datasets.preprocess import opened, preprocess
 from stgcn.datasets.store import Store
 from stgcn.datasets.summary import skipped_lines
+from stgcn.devices import choose_device
 from stgcn.errors import StgcnError
 from stgcn.files import PathLike
-from stgcn.network.devices import choose_device
 from stgcn.network.model import Model
 from stgcn.text import some, write_csv
 from stgcn.training.charts import draw_curves
@@ -27,6 +26,7 @@ from stgcn.training.config import Config, read_config
 from stgcn.training.loop import Loop
 from stgcn.training.plan import Plan, make_plan
 from stgcn.training.run import Run
+from stgcn.verbs.preprocess import opened, preprocess
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from stgcn.recognition.scoring import Scorer
+from stgcn.network.scoring import Scorer
 from stgcn.windows.augment import mirrored
 from stgcn.windows.bank import Bank
 from stgcn.windows.geometry import outline
@@ -29,7 +29,7 @@ def embed(scorer: Scorer, bank: Bank, clips: np.ndarray, mirror: bool) -> np.nda
     return torch.cat([functional.normalize(half - half.mean(0)) for half in map(torch.cat, zip(*parts))], 1).numpy()
 
 
-def spread_labels(
+def propagate_labels(
     embeddings: np.ndarray, targets: np.ndarray, classes: int, neighbours: int = 8, reach: float = 0.99
 ) -> np.ndarray:
     """Zhou et al. 2004: F = (I - reach * S)^-1 Y, as (clips, classes) with rows that sum to 1; -1 is no target."""

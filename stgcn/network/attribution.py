@@ -8,11 +8,11 @@ from torch import Tensor
 
 from stgcn.graph.convolution import Graph
 from stgcn.graph.learned import Free, Importance, Spectral
+from stgcn.network.scoring import Scorer
 from stgcn.network.stgcn import STGCN
-from stgcn.recognition.scoring import Scorer
 from stgcn.skeleton.sequence import RATE, Skeletons
 from stgcn.windows.bank import Bank
-from stgcn.windows.geometry import masked_mean, spread
+from stgcn.windows.geometry import masked_mean, rms_size
 
 _MOST_WINDOWS = 40
 _NUDGES = 4
@@ -78,7 +78,7 @@ def _joint_effects(network: STGCN, window: Tensor, label: int) -> np.ndarray:
     centre = torch.where(seen > 0, points, torch.nan).nanmedian(3, keepdim=True).values.nan_to_num()
     held = centre + masked_mean(points - centre, seen, (2,))
     directions = torch.randn(_NUDGES, 1, 1, 1, points.shape[-1], generator=torch.Generator().manual_seed(0))
-    nudged = points + 0.07 * spread(points, seen, (1, 2, 3)) * directions.to(points.device)
+    nudged = points + 0.07 * rms_size(points, seen, (1, 2, 3)) * directions.to(points.device)
     count = points.shape[3]
     one_joint = torch.eye(count, dtype=torch.bool, device=points.device)[:, None, None, None, :, None]
     changed = torch.where(one_joint, torch.cat([held, nudged]), points).flatten(0, 1)

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from stgcn.network.model import UNKNOWN
-from stgcn.recognition.pairs import neighbours, together
-from stgcn.recognition.results import Person, Result, Segment, ranked
-from stgcn.recognition.scoring import Scorer
-from stgcn.recognition.segments import repetitions, runs, steady_path
-from stgcn.skeleton.sequence import RATE, Skeletons, prominence
+from stgcn.labels import UNKNOWN
+from stgcn.network.scoring import Scorer
+from stgcn.skeleton.sequence import RATE, Skeletons
+from stgcn.timeline.pairs import neighbours, together
+from stgcn.timeline.results import Person, Result, Segment, ranked
+from stgcn.timeline.segments import repetitions, runs, steady_path
+from stgcn.tracks.main_people import prominence
 from stgcn.windows.bank import Bank
 from stgcn.windows.sampling import HOP
 

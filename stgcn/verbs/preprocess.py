@@ -16,9 +16,10 @@ from stgcn.datasets.entries import list_entries
 from stgcn.datasets.store import Store, write_store
 from stgcn.errors import StgcnError, UsageError
 from stgcn.files import PathLike, cache_folder, read_text
-from stgcn.skeleton.layout import Layout, get_layout
+from stgcn.skeleton.catalogue import get_layout
+from stgcn.skeleton.layout import Layout
 
-_READERS = ("ntu", "benchmarks", "exchange", "openpose", "videos")  # each is imported only when its turn comes
+_READERS = ("ntu", "benchmarks", "toolkits", "openpose", "videos")  # each is imported only when its turn comes
 
 
 def preprocess(

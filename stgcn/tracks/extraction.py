@@ -17,7 +17,7 @@ from stgcn.parallel import ahead, cores
 from stgcn.pose.blazepose import Runtime
 from stgcn.pose.models import PoseModels, load_models
 from stgcn.pose.tracker import BlazeTracker, Tracker
-from stgcn.skeleton.layout import get_layout
+from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.sequence import Skeletons
 from stgcn.video.reader import Frame, Pace, Video
 
@@ -92,9 +92,9 @@ class PoseEstimator:
 
     def tracker(self) -> Tracker:
         if self.back_end == "mediapipe":
-            from stgcn.pose.stock import StockTracker
+            from stgcn.pose.landmarker import LandmarkerTracker
 
-            return StockTracker(self.models, self.people)
+            return LandmarkerTracker(self.models, self.people)
         return BlazeTracker(self.runtime, self.people)
 
     def extract(
