@@ -10,7 +10,7 @@ from pathlib import Path
 
 from stgcn.datasets.clips import split_named
 from stgcn.errors import StgcnError
-from stgcn.files import read_text
+from stgcn.text_files import read_text
 
 _COLUMNS = {
     "video": "video|videos|file|filename|file name|path|source",

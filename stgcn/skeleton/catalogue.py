@@ -7,8 +7,9 @@ from pathlib import Path
 import yaml
 
 from stgcn.errors import InputError, UsageError, nearest
-from stgcn.files import PathLike, read_yaml
+from stgcn.files import PathLike
 from stgcn.skeleton.layout import Layout
+from stgcn.text_files import read_yaml
 
 AUTO = "auto"
 """In place of a layout: the joints are numbered, and the bones are inferred."""

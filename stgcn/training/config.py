@@ -7,8 +7,9 @@ from typing import Any, Literal
 from pydantic import Field
 
 from stgcn.errors import StgcnError, UsageError, nearest
-from stgcn.files import PathLike, bundled, read_yaml
+from stgcn.files import PathLike, bundled
 from stgcn.network.architecture import SIZES, Architecture
+from stgcn.text_files import read_yaml
 from stgcn.windows.augment import Augmentation
 from stgcn.windows.sampling import Window
 

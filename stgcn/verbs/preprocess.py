@@ -15,9 +15,10 @@ from stgcn.datasets.clips import Clip, Dataset, ReadOptions, Skipped, split_name
 from stgcn.datasets.entries import list_entries
 from stgcn.datasets.store import Store, write_store
 from stgcn.errors import StgcnError, UsageError
-from stgcn.files import PathLike, cache_folder, read_text
+from stgcn.files import PathLike, cache_folder
 from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.layout import Layout
+from stgcn.text_files import read_text
 
 _READERS = ("ntu", "benchmarks", "toolkits", "openpose", "videos")  # each is imported only when its turn comes
 
