@@ -153,6 +153,12 @@ class Video:
             raise StgcnError(f"{self.name}: truncated or damaged: {getattr(error, 'strerror', error)}") from None
 
 
+def read_frames(path: PathLike) -> list[Frame]:
+    """Every frame of a video file that is short enough to hold in memory."""
+    with Video.file(path) as video:
+        return [picture.frame for picture in video.pictures()]
+
+
 def _stated_duration(stream: av.VideoStream, container: Any) -> float:
     """The picture's own length; the container's would include a longer sound track."""
     if container.format.name == "avi" and stream.frames and stream.time_base:
