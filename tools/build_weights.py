@@ -34,7 +34,7 @@ def main() -> None:
     corpus = arguments.run / "corpus"
     store = Store.open(corpus) if Store.is_at(corpus) else pool(arguments.data, corpus)
     model = Model.load(stgcn.train(store, arguments.run / "training", config="default-weights", resume=True).weights)
-    changes = {"salience": SALIENCE, "repeated": REPEATED, "temperature": TEMPERATURE, "threshold": THRESHOLD}
+    changes = {"salience": SALIENCE, "counted": REPEATED, "temperature": TEMPERATURE, "threshold": THRESHOLD}
     model.description = model.description.model_copy(update=changes)
     model.save(arguments.run / "default.safetensors")
 

@@ -29,11 +29,13 @@ class Graph(nn.Module):
         self.register_buffer("fixed", torch.tensor(fixed[np.arange(groups) % len(fixed)], dtype=torch.float32))
         self.register_buffer("neighbours", _listed(self.fixed != 0) if aggregate == "max" else None, persistent=False)
         self.learned = nn.ModuleDict({name: LEARNED[name](layout, groups, fixed.shape[1], channels) for name in learn})
+        # Attention replaces the weights that it is given, so a part that came before it would learn nothing.
+        self.order = sorted(self.learned, key=lambda name: name != "attention")
 
     def forward(self, x: Tensor, share: Tensor) -> Tensor:
         matrices = self.fixed[None]
-        for part in self.learned.values():
-            matrices = part(matrices, x, share)
+        for name in self.order:
+            matrices = self.learned[name](matrices, x, share)
         return matrices  # (1 or bodies, groups, nodes, nodes)
 
     def propagate(self, matrices: Tensor, x: Tensor) -> Tensor:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
+import torch
 from pydantic import Field, PositiveFloat, model_validator
 
-from stgcn.errors import StgcnError
+from stgcn.errors import InputError
 from stgcn.files import PathLike, bundled
 from stgcn.limits import LIMITS
 from stgcn.network.architecture import Architecture
@@ -29,10 +30,11 @@ class Description(Settings):
     window: Window = Window()
     architecture: Architecture = Architecture()
     salience: dict[str, PositiveFloat] = Field(default_factory=dict)
-    repeated: tuple[str, ...] = ()
+    counted: tuple[str, ...] = ()
     temperature: float = Field(1.0, gt=0)
     threshold: float = Field(0.0, ge=0, le=1)
     protocol: str | None = None
+    attention_first: bool = True
 
     @model_validator(mode="after")
     def _has_a_layout(self) -> Self:
@@ -40,36 +42,57 @@ class Description(Settings):
         return self
 
 
+def _from_version_1(old: Any) -> Any:
+    """A description as format 1 stored it, in today's terms. One that is damaged is left for parsing to refuse."""
+    if not isinstance(old, dict):
+        return old
+    new = old | {"attention_first": False}
+    new["counted"] = new.pop("repeated", ())
+    return new
+
+
 @dataclass(eq=False)
 class Model:
+    """`source` names the model in messages."""
+
     description: Description
     network: STGCN
     source: str = "the model"
 
     @classmethod
     def untrained(cls, description: Description) -> "Model":
+        """With parameters drawn from torch's generator, as any new module's are."""
         layout = Layout.from_dict("layout", description.layout)
-        shape = len(description.labels), description.dims, description.people
-        return cls(description, STGCN(layout, *shape, description.architecture))
+        classes = len(description.labels)
+        network = STGCN(layout, classes, description.dims, description.people, description.architecture)
+        if not description.attention_first:
+            for graph in network.graphs():
+                graph.order = list(graph.learned)
+        return cls(description, network)
 
     @classmethod
     def load(cls, path: PathLike | None = None) -> "Model":
         """From a weights file or a run's folder; by default, the weights that ship with the package."""
         file = bundled("weights") / "default.safetensors" if path is None else Path(path)
-        file = file / "model.safetensors" if file.is_dir() else file
-        metadata, tensors = read_tensors(file, "weights")
-        description = Description.parse(metadata.get("model"), file)
-        if metadata["version"] == 1:
+        if file.is_dir():
+            file = file / "model.safetensors"
+        header, tensors = read_tensors(file, "weights")
+        if header["version"] == 1:
+            description = Description.parse(_from_version_1(header.get("model")), file)
             description = description.model_copy(update={"layout": from_version_1(description.layout)})
-        model = cls.untrained(description)
-        try:
-            model.network.load_state_dict(tensors)
-        except RuntimeError:
-            raise StgcnError(f"{file}: damaged: its tensors do not fit the network that it describes") from None
-        return cls(description, model.network.eval(), str(file))
+        else:
+            description = Description.parse(header.get("model"), file)
 
-    def save(self, path: Path) -> None:
-        write_tensors(path, "weights", {"model": self.description.model_dump()}, self.network.state_dict())
+        with torch.random.fork_rng(devices=[]):  # the caller's random numbers are not ours to use up
+            network = cls.untrained(description).network
+        try:
+            network.load_state_dict(tensors)
+        except RuntimeError:
+            raise InputError(file, "damaged: its tensors do not fit the network that it describes") from None
+        return cls(description, network.eval(), str(file))
+
+    def save(self, path: PathLike) -> None:
+        write_tensors(Path(path), "weights", {"model": self.description.model_dump()}, self.network.state_dict())
 
     @cached_property
     def layout(self) -> Layout:

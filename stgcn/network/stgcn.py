@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from stgcn.errors import StgcnError
+from stgcn.graph.convolution import Graph
 from stgcn.graph.fixed import FIXED, averaging, incidence, membership
 from stgcn.graph.learned import over_time
 from stgcn.graph.nodes import pair_layout, parts_layout, walk_embedding
@@ -95,6 +96,10 @@ class STGCN(nn.Module):
 
     def forward(self, keypoints: Tensor, bodies: Tensor | None = None) -> Tensor:
         return self.head(self.dropout(self.forward_features(keypoints, bodies)))
+
+    def graphs(self) -> list[Graph]:
+        """Each block's graph, in order."""
+        return [module for module in self.modules() if isinstance(module, Graph)]
 
     def folded(self) -> Self:
         """A faster copy for inference only."""

@@ -77,7 +77,7 @@ def _segments(scorer: Scorer, track: Skeletons, timeline: np.ndarray) -> list[Se
         edges[[0, -1]] = visit[0], visit[-1] + track.interval
         for start, end in runs(labels):
             during = track.between(edges[start], edges[end])
-            counted = labels[start] in scorer.model.description.repeated
+            counted = labels[start] in scorer.model.description.counted
             count = repetitions(during.converted(scorer.model.layout)) if counted else None
             score = scorer.decide(_mean(scores[start:end]))[1]
             segments.append(Segment(float(edges[start]), float(edges[end]), labels[start], score, count))

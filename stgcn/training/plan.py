@@ -75,7 +75,7 @@ def make_plan(store: Store, chosen: dict[str, Any], weights: PathLike | None) ->
         window=Window(**config.part(Window)),
         architecture=Architecture(**config.part(Architecture)),
         salience=quiet,
-        repeated=tuple(label for label in labels if label not in quiet),
+        counted=tuple(label for label in labels if label not in quiet),
         protocol=store.protocol,
     )
     torch.manual_seed(config.seed)
