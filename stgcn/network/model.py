@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
-import torch
 from pydantic import Field, PositiveFloat, model_validator
 
+from stgcn.devices import generators_restored
 from stgcn.errors import InputError
 from stgcn.files import PathLike, bundled
 from stgcn.limits import LIMITS
@@ -83,7 +83,7 @@ class Model:
         else:
             description = Description.parse(header.get("model"), file)
 
-        with torch.random.fork_rng(devices=[]):  # the caller's random numbers are not ours to use up
+        with generators_restored():  # the caller's random numbers are not ours to use up
             network = cls.untrained(description).network
         try:
             network.load_state_dict(tensors)

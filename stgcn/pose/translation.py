@@ -1,112 +1,73 @@
-"""The pose models' own weights as torch networks. A translation is cached, and then needs no LiteRT."""
+"""The pose models' own weights as torch networks. A translation is cached, and then needs no LiteRT.
+
+A translation is a plan and its constants. The plan lists the TFLite operators as steps, each with the numbers of its
+input and output tensors, its output's shape, and its options under TFLite's own names.
+"""
 
 import json
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 import torch
+from filelock import FileLock
 from torch import Tensor, nn
 from torch.nn import functional
 
 from stgcn.errors import StgcnError
-from stgcn.files import cache_folder
+from stgcn.files import cache_folder, check_writable
 from stgcn.pose.models import PoseModels
 from stgcn.tensor_files import read_tensors, write_tensors
 
-_ACTIVATIONS = {0: lambda x: x, 1: functional.relu_, 3: functional.relu6}
+Which = Literal["detector", "landmarks"]
+Plan = dict[str, Any]
+Step = dict[str, Any]
+
+_KIND = "pose model"
+_ACTIVATIONS = {0: lambda x: x, 1: functional.relu_, 3: functional.relu6}  # by TFLite's codes
 
 
-def _translate(model: Any) -> tuple[dict[str, Any], dict[str, Tensor]]:
-    """The operators that depend on the picture, and the constants that they use, as LiteRT works those out."""
-    from ai_edge_litert import schema_py_generated as schema
-    from ai_edge_litert.interpreter import Interpreter, OpResolverType
-
-    from stgcn.pose.flatbuffer import pack
-
-    plain = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-    interpreter = Interpreter(
-        model_content=pack(model), experimental_op_resolver_type=plain, experimental_preserve_all_tensors=True
-    )
-    interpreter.allocate_tensors()
-    interpreter.invoke()
-    names = {code: name for name, code in vars(schema.BuiltinOperator).items() if isinstance(code, int)}
-    graph, steps, constants = model.subgraphs[0], [], {}
-    varying = {int(graph.inputs[0])}
-    for operator in graph.operators:
-        inputs, output = [int(index) for index in operator.inputs], int(operator.outputs[0])
-        if varying.intersection(inputs):
-            code = model.operatorCodes[operator.opcodeIndex]
-            options = {
-                key: value
-                for key, value in vars(operator.builtinOptions or schema.PadOptionsT()).items()
-                if np.isscalar(value)
-            }
-            step = {"op": names[max(code.builtinCode, code.deprecatedBuiltinCode)], "output": output, **options}
-            step |= {"inputs": [i for i in inputs if i in varying], "shape": graph.tensors[output].shape.tolist()[1:]}
-            values = [interpreter.get_tensor(index) for index in inputs if index not in varying]
-            if "CONV" in step["op"]:
-                order = (3, 0, 1, 2) if step["op"].startswith("DEPTHWISE") else (0, 3, 1, 2)
-                constants[f"weight{output}"] = torch.tensor(values[0]).permute(order)
-                constants[f"bias{output}"] = torch.tensor(values[1])
-            elif step["op"] == "PAD":
-                step["amounts"] = values[0][[2, 1, 3]].ravel().tolist()
-            steps.append(step)
-            varying.add(output)
-    return {"input": int(graph.inputs[0]), "outputs": [int(i) for i in graph.outputs], "steps": steps}, constants
-
-
-class Translated(nn.Module):
+class TranslatedModel(nn.Module):
     """Takes (crops, 3, size, size), and gives the TFLite model's outputs with the channels last, as it does."""
 
-    def __init__(self, models: PoseModels, which: str) -> None:
+    def __init__(self, models: PoseModels, which: Which) -> None:
         super().__init__()
-        file = cache_folder("models") / f"{which}-{models.fingerprint}.safetensors"
-        try:
-            header, constants = read_tensors(file, "pose model")
-        except StgcnError:
-            from stgcn.pose.flatbuffer import unpack, without_segmentation
-
-            header, constants = _translate(
-                unpack(models.detector) if which == "detector" else without_segmentation(models.landmarks)
-            )
-            write_tensors(file, "pose model", json.loads(json.dumps(header, default=int)), constants)
-        self._plan = header
-        self._last_use = {index: place for place, step in enumerate(header["steps"]) for index in step["inputs"]}
+        self._plan, constants = _cached_translation(models, which)
         for name, tensor in constants.items():
             self.register_buffer(name, tensor)
+        self._last_use = {}
+        for place, step in enumerate(self._plan["steps"]):
+            for index in step["inputs"]:
+                self._last_use[index] = place
 
     def forward(self, crops: Tensor) -> list[Tensor]:
+        outputs = self._plan["outputs"]
         values = {self._plan["input"]: crops.contiguous(memory_format=torch.channels_last)}
         for place, step in enumerate(self._plan["steps"]):
-            result = self._apply_step(step, *(values[index] for index in step["inputs"]))
-            values[step["output"]] = _ACTIVATIONS[step.get("fusedActivationFunction", 0)](result)
-            for index in set(step["inputs"]) - set(self._plan["outputs"]):
-                if self._last_use[index] == place:
-                    del values[index]
-        return [_channels_last(values[index]) for index in self._plan["outputs"]]
+            inputs = [values[index] for index in step["inputs"]]
+            activation = _ACTIVATIONS[step.get("fusedActivationFunction", 0)]
+            values[step["output"]] = activation(self._operate(step, *inputs))
+            for index in set(step["inputs"]):
+                if self._last_use[index] == place and index not in outputs:
+                    del values[index]  # a batch's activations would not all fit in memory
+        return [_channels_last(values[index]) for index in outputs]
 
-    def _apply_step(self, step: dict[str, Any], x: Tensor, *others: Tensor) -> Tensor:
+    def _operate(self, step: Step, x: Tensor, *others: Tensor) -> Tensor:
         match step["op"]:
             case "CONV_2D" | "DEPTHWISE_CONV_2D":
-                weight, bias = (self.get_buffer(f"{kind}{step['output']}") for kind in ("weight", "bias"))
-                x, padding = _padded(x, step, weight.shape[2:])
-                return functional.conv2d(
-                    x, weight, bias, (step["strideH"], step["strideW"]), padding, 1, x.shape[1] // weight.shape[1]
-                )
+                return self._convolve(step, x)
             case "MAX_POOL_2D":
-                return functional.max_pool2d(
-                    x, (step["filterHeight"], step["filterWidth"]), (step["strideH"], step["strideW"])
-                )
+                return functional.max_pool2d(x, (step["filterHeight"], step["filterWidth"]), _stride(step))
             case "ADD":
                 return x + others[0]
             case "PAD":
                 return functional.pad(x, step["amounts"])
             case "RESIZE_BILINEAR":
-                return functional.interpolate(
-                    x, step["shape"][:2], mode="bilinear", align_corners=bool(step["alignCorners"])
-                )
+                size = step["shape"][:2]
+                return functional.interpolate(x, size, mode="bilinear", align_corners=bool(step["alignCorners"]))
             case "DEPTH_TO_SPACE":
-                blocks = _channels_last(x).unflatten(3, (step["blockSize"], step["blockSize"], -1))
+                side = step["blockSize"]
+                blocks = _channels_last(x).unflatten(3, (side, side, -1))  # (crops, rows, columns, side, side, rest)
                 return blocks.transpose(2, 3).reshape(-1, *step["shape"]).permute(0, 3, 1, 2)
             case "RESHAPE":
                 return _channels_last(x).reshape(-1, *step["shape"])
@@ -116,17 +77,111 @@ class Translated(nn.Module):
                 return x.sigmoid()
         raise StgcnError(f"these pose models use {step['op']}, which only --pose litert can run")
 
+    def _convolve(self, step: Step, x: Tensor) -> Tensor:
+        weight = self.get_buffer(f"weight{step['output']}")
+        bias = self.get_buffer(f"bias{step['output']}")
+        groups = x.shape[1] // weight.shape[1]
+        rows, columns = _padding_needed(step, x.shape[2:], weight.shape[2:])
+        if rows % 2 == 0 and columns % 2 == 0:
+            return functional.conv2d(x, weight, bias, _stride(step), (rows // 2, columns // 2), groups=groups)
+        # TFLite puts an odd pixel at the end, which torch's own padding cannot do.
+        x = functional.pad(x, (columns // 2, columns - columns // 2, rows // 2, rows - rows // 2))
+        return functional.conv2d(x, weight, bias, _stride(step), groups=groups)
+
 
 def _channels_last(x: Tensor) -> Tensor:
     return x.permute(0, 2, 3, 1) if x.ndim == 4 else x
 
 
-def _padded(x: Tensor, step: dict[str, Any], kernel: torch.Size) -> tuple[Tensor, list[int]]:
-    """TFLite pads to reach the output's size, and puts an odd pixel at the end."""
-    rows, columns = (
-        max(0, (size - 1) * step[stride] + reach - have)
-        for size, stride, reach, have in zip(step["shape"], ("strideH", "strideW"), kernel, x.shape[2:])
+def _stride(step: Step) -> tuple[int, int]:
+    return step["strideH"], step["strideW"]
+
+
+def _padding_needed(step: Step, input_size: torch.Size, kernel: torch.Size) -> list[int]:
+    """The rows and columns to add, for a convolution to reach the step's output size."""
+    needed = []
+    for wanted, stride, reach, given in zip(step["shape"], _stride(step), kernel, input_size):
+        needed.append(max(0, (wanted - 1) * stride + reach - given))
+    return needed
+
+
+def _cached_translation(models: PoseModels, which: Which) -> tuple[Plan, dict[str, Tensor]]:
+    file = cache_folder("models") / f"{which}-{models.fingerprint}.safetensors"
+    if cached := _read(file):
+        return cached
+    check_writable(file)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(file.with_name("lock")):  # processes that start together translate once
+        if cached := _read(file):
+            return cached
+        try:
+            plan, constants = _translate(models, which)
+        except ImportError:
+            advice = f"install ai-edge-litert, or copy {file.name} from a machine that has it to {file.parent}"
+            raise StgcnError(f"the pose models need LiteRT once, to be translated for torch: {advice}") from None
+        write_tensors(file, _KIND, plan, constants)
+    return plan, constants
+
+
+def _read(file: Path) -> tuple[Plan, dict[str, Tensor]] | None:
+    """None if the file is missing or damaged."""
+    try:
+        return read_tensors(file, _KIND)
+    except StgcnError:
+        return None
+
+
+def _translate(models: PoseModels, which: Which) -> tuple[Plan, dict[str, Tensor]]:
+    """The operators that depend on the picture, and the constants that they use, as LiteRT works those out."""
+    from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+    from stgcn.pose.flatbuffer import pack, unpack, without_segmentation
+
+    model = unpack(models.detector) if which == "detector" else without_segmentation(models.landmarks)
+    interpreter = Interpreter(
+        model_content=pack(model),
+        experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
+        experimental_preserve_all_tensors=True,
     )
-    if rows % 2 == columns % 2 == 0:
-        return x, [rows // 2, columns // 2]
-    return functional.pad(x, (columns // 2, columns - columns // 2, rows // 2, rows - rows // 2)), [0, 0]
+    interpreter.allocate_tensors()
+    interpreter.invoke()  # the weights are stored packed, and operators of the model unpack them
+
+    graph = model.subgraphs[0]
+    picture = int(graph.inputs[0])
+    varying = {picture}
+    steps = []
+    constants = {}
+    for operator in graph.operators:
+        inputs = [int(index) for index in operator.inputs]
+        if varying.isdisjoint(inputs):
+            continue
+        step = _step(model, operator)
+        step["inputs"] = [index for index in inputs if index in varying]
+        fixed = [interpreter.get_tensor(index) for index in inputs if index not in varying]
+        if step["op"] in ("CONV_2D", "DEPTHWISE_CONV_2D"):
+            # To (outputs, inputs, rows, columns). TFLite has a depthwise kernel's outputs last, and others' first.
+            order = (3, 0, 1, 2) if step["op"] == "DEPTHWISE_CONV_2D" else (0, 3, 1, 2)
+            constants[f"weight{step['output']}"] = torch.tensor(fixed[0]).permute(order)
+            constants[f"bias{step['output']}"] = torch.tensor(fixed[1])
+        elif step["op"] == "PAD":
+            _, rows, columns, channels = fixed[0].tolist()
+            step["amounts"] = [*columns, *rows, *channels]
+        steps.append(step)
+        varying.add(step["output"])
+
+    plan = {"input": picture, "outputs": list(graph.outputs), "steps": steps}
+    return json.loads(json.dumps(plan, default=int)), constants  # NumPy's integers become plain ones
+
+
+def _step(model: Any, operator: Any) -> Step:
+    """An operator's name, output and options."""
+    from ai_edge_litert.schema_py_generated import BuiltinOperator
+
+    codes = model.operatorCodes[operator.opcodeIndex]
+    code = max(codes.builtinCode, codes.deprecatedBuiltinCode)  # a file fills in one or the other, by its age
+    name = next(name for name, value in vars(BuiltinOperator).items() if name.isupper() and value == code)
+    output = int(operator.outputs[0])
+    shape = model.subgraphs[0].tensors[output].shape.tolist()[1:]
+    options = vars(operator.builtinOptions) if operator.builtinOptions else {}
+    scalars = {key: value for key, value in options.items() if np.isscalar(value)}
+    return {"op": name, "output": output, "shape": shape, **scalars}

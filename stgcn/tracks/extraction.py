@@ -73,9 +73,12 @@ class PoseEstimator:
     @cached_property
     def runtime(self) -> Runtime:
         if self.back_end == "torch":
-            from stgcn.pose.batched import TorchRuntime
+            from stgcn.pose.batched import proven_runtime
 
-            return TorchRuntime(self.models, self._device)
+            return proven_runtime(self.models, self._device, self._lite_runtime, required=True)
+        return self._lite_runtime()
+
+    def _lite_runtime(self) -> Runtime:
         from stgcn.pose.litert import LiteRuntime
 
         return LiteRuntime(self.models)

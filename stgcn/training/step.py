@@ -1,6 +1,8 @@
 """One optimisation step: draw clips, cut and augment windows on the device, and update the network."""
 
+import copy
 import math
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,75 +11,154 @@ from torch.nn import functional
 from torch.nn.parallel import DistributedDataParallel
 
 from stgcn import cluster
-from stgcn.allocator import keep_freed_memory
-from stgcn.cuda_graphs import CudaGraphRunner
-from stgcn.devices import autocast, fast_precision, send
+from stgcn.cuda_graphs import CudaGraphRunner, can_capture
+from stgcn.devices import CPU, autocast, fast_precision, leave_device, proven_device, seeded, send
+from stgcn.errors import StgcnError
 from stgcn.training.plan import Plan
 from stgcn.windows.augment import Augmenter
-from stgcn.windows.bank import present_bodies
+from stgcn.windows.bank import Bank, present_bodies
+
+_WARM_UP_SHARE = 0.05  # of a stage's steps
+_ADAM_BETAS = (0.9, 0.98)
+_TRIAL_CLIPS = 4  # how many are scored on both a GPU and the CPU, before the GPU is trusted
 
 
 def schedule(step: int, steps: int) -> float:
     """The share of the learning rate: a short warm-up, then a cosine to zero."""
-    return min(1.0, (step + 1) / (0.05 * steps + 1)) * 0.5 * (1 + math.cos(math.pi * step / steps))
+    warm_up = min(1.0, (step + 1) / (_WARM_UP_SHARE * steps + 1))
+    return warm_up * 0.5 * (1 + math.cos(math.pi * step / steps))
+
+
+class _Batch(NamedTuple):
+    windows: Tensor  # (clips, people, time, joints, channels)
+    labels: Tensor  # (clips)
+    bodies: Tensor  # the indices into clips x people that are worth computing
 
 
 class Stepper:
-    """Everything random in step n follows from the seed and n, so a resumed run continues exactly."""
+    """Trains the plan's network in place, on `device` if a trial step works there, and otherwise on the CPU.
 
-    def __init__(self, plan: Plan, device: torch.device) -> None:
-        self._plan, self._device, config = plan, device, plan.config
-        keep_freed_memory()
-        self.network = plan.model.network.to(device)
-        self.bank = plan.bank.resident(device)
-        self._augment = Augmenter(config, plan.model.layout, plan.mirrorable, device)
-        self._precision = fast_precision(device) if config.precision == "auto" else torch.float32
-        self._scaler = torch.GradScaler(device.type, enabled=self._precision == torch.float16)
-        graphed = device.type == "cuda" and cluster.size() == 1 and not self._scaler.is_enabled()
+    `self.device` says which. If the device is `required`, its failure is a `StgcnError`, as is that of its CUDA graphs.
 
-        named = dict(self.network.named_parameters())
-        decays = {name for name, value in named.items() if name.endswith("weight") and value.ndim > 1}
-        groups = [
-            {"params": [named[name] for name in named if name in decays], "weight_decay": config.weight_decay},
-            {"params": [named[name] for name in named if name not in decays], "weight_decay": 0.0},
-        ]
-        self._rate = torch.tensor(config.learning_rate, device=device if graphed else "cpu")
-        self.optimiser = torch.optim.AdamW(groups, self._rate, (0.9, 0.98), fused=True, capturable=graphed)
-        self._module: nn.Module = self.network
-        if cluster.size() > 1:
-            cluster.join()
-            self._module = DistributedDataParallel(self.network)
-        self._update = CudaGraphRunner(self._learn, graphed)
+    Everything random in step n follows from the seed and n, so a resumed run continues exactly.
+    """
+
+    def __init__(self, plan: Plan, device: torch.device, required: bool = False) -> None:
+        self._plan = plan
         self.draw_from(plan.training, plan.targets)
+        self.device = self._agreed_device(proven_device(device, self._trial, required), required)
+        self.network = plan.model.network.to(self.device)
+        self.bank = plan.bank.resident(self.device)
+
+        learner = _Learner(self.network, plan, self.device, distributed=cluster.size() > 1)
+        self.optimiser = learner.optimiser
+        self._learn = CudaGraphRunner(learner, learner.capturable, required, learner.state)
 
     def draw_from(self, clips: np.ndarray, targets: np.ndarray, emphasis: np.ndarray | float = 1.0) -> None:
-        """Rare classes are drawn more often: all equally at `balance` 1."""
-        weights = self._plan.weights[clips] * emphasis
-        weights = weights / np.bincount(targets[clips], weights)[targets[clips]] ** self._plan.config.balance
-        self._clips, self._targets, self._cumulative = clips, targets, np.cumsum(weights) / weights.sum()
+        """Train on `clips` from here on, each `emphasis` times as often. `targets` has a class for all of the bank.
+
+        Rare classes are drawn more often: all equally at `balance` 1.
+        """
+        odds = self._plan.weights[clips] * emphasis
+        class_totals = np.bincount(targets[clips], odds)
+        odds = odds / class_totals[targets[clips]] ** self._plan.config.balance
+        self._clips = clips
+        self._targets = targets
+        self._cumulative_odds = np.cumsum(odds) / odds.sum()
 
     def __call__(self, step: int, rate: float) -> Tensor:
-        """The loss, left on the device."""
-        config, description = self._plan.config, self._plan.model.description
-        rng = np.random.default_rng([config.seed, cluster.rank(), step])
-        torch.default_generator.manual_seed(int(rng.integers(2**62)))
-        count = max(2, config.batch // cluster.size())
-        clips = self._clips[np.searchsorted(self._cumulative[:-1], rng.random(count))]
-        positions = description.window.random(self.bank.frames[clips], config.speed, config.stutter, rng)
-        windows = send(self.bank.gather(clips, positions, description.people), self._device)
-        bodies = present_bodies(self.bank.people[clips], description.people, self._device)
+        """Take step number `step` at the learning rate `rate`. The loss is left on the device."""
+        rng = np.random.default_rng([self._plan.config.seed, cluster.rank(), step])
+        torch_seed = int(rng.integers(2**62))
         for group in self.optimiser.param_groups:
             group["lr"].fill_(rate)
-        self._module.train()
-        return self._update(windows, send(self._targets[clips], self._device), bodies)
+        self.network.train()
+        try:
+            batch = self._draw(self.bank, self.device, rng)
+            with seeded(torch_seed, self.device):
+                return self._learn(*batch)
+        except torch.OutOfMemoryError:
+            advice = "free some and pass --resume, or start again with a lower batch"
+            raise StgcnError(f"the device {self.device} ran out of memory at step {step}; {advice}") from None
 
-    def _learn(self, windows: Tensor, labels: Tensor, bodies: Tensor) -> Tensor:
+    def _draw(self, bank: Bank, device: torch.device, rng: np.random.Generator) -> _Batch:
+        config = self._plan.config
+        description = self._plan.model.description
+        count = max(2, config.batch // cluster.size())  # batch norm needs two
+        clips = self._clips[np.searchsorted(self._cumulative_odds[:-1], rng.random(count))]
+        positions = description.window.random(bank.frames[clips], config.speed, config.stutter, rng)
+        return _Batch(
+            windows=send(bank.gather(clips, positions, description.people), device),
+            labels=send(self._targets[clips], device),
+            bodies=present_bodies(bank.people[clips], description.people, device),
+        )
+
+    def _trial(self, device: torch.device) -> Tensor:
+        """Logits of a few clips, from a copy of the network. On a GPU it takes a whole step too, to see that it can."""
+        network = copy.deepcopy(self._plan.model.network).to(device)
+        batch = self._draw(self._plan.bank, device, np.random.default_rng(0))
+        windows = batch.windows[:_TRIAL_CLIPS]
+        dims = self._plan.model.description.dims
+        windows = torch.cat([windows[..., :dims], windows[..., -1:]], -1)  # 2D weights may be trained on 3D clips
+        with torch.no_grad():
+            logits = network.eval()(windows)
+        if device != CPU:
+            learner = _Learner(network.train(), self._plan, device, distributed=False)
+            with seeded(0, device):
+                learner(*batch).item()  # reading it brings out an error that the device has yet to report
+        return logits
+
+    @staticmethod
+    def _agreed_device(own: torch.device, required: bool) -> torch.device:
+        """Gradients cannot be shared between a GPU and a CPU, so if one rank falls back, all do."""
+        types = cluster.gather(own.type)
+        if own.type != "cpu" and "cpu" in types:
+            return leave_device(own, f"the GPU of rank {types.index('cpu')} failed", required)
+        return own
+
+
+class _Learner:
+    """The part of a step that runs on the device, and that a CUDA graph can hold."""
+
+    def __init__(self, network: nn.Module, plan: Plan, device: torch.device, distributed: bool) -> None:
+        config = plan.config
+        self._device = device
+        self._label_smoothing = config.label_smoothing
+        self._augment = Augmenter(config, plan.model.layout, plan.mirrorable, device)
+        self._network = DistributedDataParallel(network) if distributed else network
+        self._precision = fast_precision(device) if config.precision == "auto" else torch.float32
+        self._scaler = torch.GradScaler(device.type, enabled=self._precision == torch.float16)
+        self.capturable = can_capture(device) and not distributed and not self._scaler.is_enabled()
+
+        # A graph would freeze a rate that was a number, or that lay on the host.
+        rate = torch.tensor(config.learning_rate, device=device if self.capturable else CPU)
+        groups = _parameter_groups(network, config.weight_decay)
+        self.optimiser = torch.optim.AdamW(groups, rate, _ADAM_BETAS, fused=True, capturable=self.capturable)
+
+    def __call__(self, windows: Tensor, labels: Tensor, bodies: Tensor) -> Tensor:
         self.optimiser.zero_grad()
         windows = self._augment(windows, labels)
         with autocast(self._device, self._precision):
-            logits = self._module(windows, bodies)
-        loss = functional.cross_entropy(logits.float(), labels, label_smoothing=self._plan.config.label_smoothing)
+            logits = self._network(windows, bodies)
+        loss = functional.cross_entropy(logits.float(), labels, label_smoothing=self._label_smoothing)
         self._scaler.scale(loss).backward()
         self._scaler.step(self.optimiser)
         self._scaler.update()
         return loss.detach()
+
+    def state(self) -> list[Tensor]:
+        """Everything that a step changes in place."""
+        moments = [tensor for named in self.optimiser.state.values() for tensor in named.values()]
+        return [*self._network.parameters(), *self._network.buffers(), *moments]
+
+
+def _parameter_groups(network: nn.Module, weight_decay: float) -> list[dict[str, object]]:
+    """Only the layers' matrices decay: not biases, norms, embeddings or the graphs' edges."""
+    decaying = []
+    others = []
+    for name, parameter in network.named_parameters():
+        if name.endswith("weight") and parameter.ndim > 1:
+            decaying.append(parameter)
+        else:
+            others.append(parameter)
+    return [{"params": decaying, "weight_decay": weight_decay}, {"params": others, "weight_decay": 0.0}]
