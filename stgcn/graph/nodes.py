@@ -1,55 +1,70 @@
 """Other sets of nodes made from a layout's joints, and embeddings of them."""
 
-from itertools import product
-
 import numpy as np
 
-from stgcn.graph.fixed import adjacency, averaging, hops, membership
-from stgcn.skeleton.layout import Layout
+from stgcn.graph.fixed import adjacency, hops, membership, row_normalised
+from stgcn.skeleton.layout import Layout, Pairs
+
+WALKS = {"deepwalk": (1.0, 1.0), "node2vec": (4.0, 0.5)}
+"""Grover and Leskovec's p and q for each kind of walk. These send node2vec's outwards along the limbs."""
+_WALK_STEPS = 4
 
 
 def parts_layout(layout: Layout) -> Layout:
     """Body parts as joints, linked wherever a bone links them."""
-    owner, names = membership(layout).argmax(0), [name for name, _ in layout.parts]
-    links = {tuple(sorted((owner[a], owner[b]))) for a, b in layout.bones if owner[a] != owner[b]}
-    bones = [[names[a], names[b]] for a, b in sorted(links)]
+    names = [name for name, _ in layout.parts]
+    part_of = membership(layout).argmax(0)  # (joints)
+    links = set()
+    for child, parent in layout.bones:
+        first, second = sorted((part_of[child], part_of[parent]))
+        if first != second:
+            links.add((first, second))
+    bones = [[names[first], names[second]] for first, second in sorted(links)]
     return Layout.from_dict(f"{layout.name}_parts", {"joints": names, "bones": bones})
 
 
 def pair_layout(layout: Layout) -> Layout:
-    """Two people as one skeleton, with no bone between them: any such edge has to be learned."""
-    sides = ("a", 0), ("b", len(layout))
+    """Two people, a and b, as one skeleton with no bone between them: any such edge has to be learned."""
 
-    def twice(pairs: tuple[tuple[int, int], ...]) -> tuple[tuple[int, int], ...]:
-        return tuple((a + shift, b + shift) for (_, shift), (a, b) in product(sides, pairs))
+    def on_b(joints: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(joint + len(layout) for joint in joints)
 
-    joints = tuple(f"{who}_{joint}" for (who, _), joint in product(sides, layout.joints))
-    parts = tuple(
-        (f"{who}_{name}", tuple(i + shift for i in part)) for (who, shift), (name, part) in product(sides, layout.parts)
-    )
-    return Layout(f"{layout.name}_pair", joints, twice(layout.bones), twice(layout.mirror_pairs), parts)
+    def on_both(pairs: Pairs) -> Pairs:
+        return pairs + tuple((first + len(layout), second + len(layout)) for first, second in pairs)
+
+    joints = [f"a_{joint}" for joint in layout.joints] + [f"b_{joint}" for joint in layout.joints]
+    parts = [(f"a_{name}", members) for name, members in layout.parts]
+    parts += [(f"b_{name}", on_b(members)) for name, members in layout.parts]
+    bones = on_both(layout.bones)
+    return Layout(f"{layout.name}_pair", tuple(joints), bones, on_both(layout.mirror_pairs), tuple(parts))
 
 
 def walk_visits(layout: Layout, p: float, q: float, steps: int) -> np.ndarray:
-    """How often a node2vec walk from each joint is at each other within `steps`: exact, not sampled.
+    """(joints, joints): how often a node2vec walk from each is at each other within `steps`. Exact, not sampled.
 
     Going back has weight 1/p, staying beside the previous joint 1, and going further 1/q. DeepWalk is p = q = 1.
     """
-    edges, between = adjacency(layout), hops(layout)
-    previous, current = np.nonzero(edges)
-    bias = np.where(between == 0, 1 / p, np.where(between == 1, 1.0, 1 / q))
-    turn = averaging((current[:, None] == previous) * bias[previous][:, current])  # from edge to edge
-    joints = np.eye(len(layout))
-    on_edge, visits = averaging(joints[:, previous]), np.zeros_like(edges)
+    # The next step depends on the last, so the walk's state is a directed edge.
+    source, target = np.nonzero(adjacency(layout))  # each (edges)
+    distance = hops(layout)
+    bias = np.select([distance == 0, distance == 1], [1 / p, 1.0], 1 / q)  # (previous joint, next joint)
+    follows = target[:, None] == source  # (edges, next edges)
+    transition = row_normalised(follows * bias[source][:, target])
+
+    one_hot = np.eye(len(layout))
+    on_edge = row_normalised(one_hot[:, source])  # (starting joints, edges)
+    visits = np.zeros((len(layout), len(layout)))
     for _ in range(steps):
-        visits += on_edge @ joints[current] / steps
-        on_edge = on_edge @ turn
+        visits += on_edge @ one_hot[target] / steps
+        on_edge = on_edge @ transition
     return visits
 
 
 def walk_embedding(layout: Layout, width: int, p: float, q: float) -> np.ndarray:
     """(joints, width): what skip-gram on those walks converges to, a factor of their mutual information."""
-    visits = walk_visits(layout, p, q, steps=4)
-    information = np.log(np.maximum(visits / np.maximum(visits.mean(0), 1e-12), 1))
+    visits = walk_visits(layout, p, q, _WALK_STEPS)
+    above_chance = visits / np.maximum(visits.mean(0), 1e-12)
+    information = np.log(np.maximum(above_chance, 1))  # positive pointwise mutual information
     vectors, values, _ = np.linalg.svd(information)
-    return np.pad((vectors * np.sqrt(values))[:, :width], ((0, 0), (0, max(0, width - len(layout)))))
+    factor = (vectors * np.sqrt(values))[:, :width]
+    return np.pad(factor, ((0, 0), (0, width - factor.shape[1])))

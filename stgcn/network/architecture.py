@@ -1,5 +1,6 @@
 """The settings that decide a network's shape."""
 
+from collections.abc import Collection
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -10,15 +11,17 @@ from stgcn.graph.learned import LEARNED
 from stgcn.settings import Settings
 
 SIZES = {"small": (48, 48, 96, 96, 192), "base": (64, 64, 64, 128, 128, 128, 256, 256)}
+"""Each block's width, for the sizes that have a name."""
 GROUPS = 8
+"""A block's channels fall into this many groups, each mixed across the nodes by its own matrix."""
+
+Width = Annotated[int, Field(gt=0, le=1024, multiple_of=GROUPS)]
 
 
 class Architecture(Settings):
     """docs/graphs.md explains each field."""
 
-    widths: tuple[Annotated[int, Field(gt=0, le=1024, multiple_of=GROUPS)], ...] = Field(
-        SIZES["small"], min_length=1, max_length=24
-    )
+    widths: tuple[Width, ...] = Field(SIZES["small"], min_length=1, max_length=24)
     inputs: tuple[Literal["joints", "bones", "motion"], ...] = ("joints", "bones", "motion")
     block: Literal["fast", "classic"] = "fast"
     graph: str = "anatomy"
@@ -34,13 +37,18 @@ class Architecture(Settings):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        for name, known in (self.graph, [*FIXED]), *((name, [*LEARNED]) for name in self.learn):
-            if name not in known:
-                raise ValueError(f"unknown graph '{name}'; {nearest(name, known)}")
-        if not {"joints", "bones"} & set(self.inputs):
+        _check_known(self.graph, FIXED)
+        for name in self.learn:
+            _check_known(name, LEARNED)
+        if "joints" not in self.inputs and "bones" not in self.inputs:
             raise ValueError("inputs must include joints or bones; motion is the motion of those")
         if self.aggregate == "max" and self.learn:
             raise ValueError("aggregate: max ignores the weights of edges, so it needs learn: []")
         if self.graph == "line" and (self.pool_parts or "spectral" in self.learn):
             raise ValueError("graph: line cannot be combined with pool_parts or a spectral filter")
         return self
+
+
+def _check_known(name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise ValueError(f"unknown graph '{name}'; {nearest(name, known)}")

@@ -15,8 +15,8 @@ from stgcn.labels import UNKNOWN
 from stgcn.network.model import Model
 from stgcn.skeleton.sequence import RATE
 from stgcn.windows.bank import Bank, present_bodies
+from stgcn.windows.camera import through_fixed_camera
 from stgcn.windows.sampling import HOP
-from stgcn.windows.simulation import through_fixed_camera
 
 
 def _blend(views: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:

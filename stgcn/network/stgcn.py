@@ -1,110 +1,128 @@
 """The network, from raw keypoints to class logits."""
 
 import copy
+from itertools import pairwise
 from typing import Self
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from stgcn.errors import StgcnError
 from stgcn.graph.convolution import Graph
-from stgcn.graph.fixed import FIXED, averaging, incidence, membership
-from stgcn.graph.learned import over_time
-from stgcn.graph.nodes import pair_layout, parts_layout, walk_embedding
+from stgcn.graph.fixed import FIXED
+from stgcn.graph.learned import mean_over_time
+from stgcn.graph.nodes import WALKS, walk_embedding
 from stgcn.network.architecture import Architecture
-from stgcn.network.blocks import ClassicBlock, ConvNorm, FastBlock, halved, in_pairs, shares
+from stgcn.network.blocks import BLOCKS, ConvNorm, halve_time, time_shares
 from stgcn.network.features import Features
+from stgcn.network.node_sets import NodeSets
 from stgcn.skeleton.layout import Layout
 
-_WALKS = {"deepwalk": (1.0, 1.0), "node2vec": (4.0, 0.5)}
+_EMBEDDING_NOISE = 0.02
 
 
 class STGCN(nn.Module):
     """Takes (clips, people, time, joints, dims + 1), the last channel a confidence that is 0 where unseen.
 
-    Absent people, unseen joints and empty frames at the end never change the result.
+    `layout` names the joints, `classes` is the number of logits, `dims` is 2 or 3 coordinates, and `people` is the
+    most in one clip. Absent people, unseen joints and empty frames at the end never change the result.
     """
-
-    to_nodes: Tensor | None
-    to_parts: Tensor | None
 
     def __init__(
         self, layout: Layout, classes: int, dims: int = 2, people: int = 1, architecture: Architecture | None = None
     ) -> None:
         super().__init__()
         settings = architecture or Architecture()
-        widths, classic = settings.widths, settings.block == "classic"
+        widths = settings.widths
         self.features = Features(layout, dims, people, settings)
-        self.pair_graph = settings.pair_graph and people == 2
-        if self.pair_graph:
-            layout = pair_layout(layout)
-        if settings.pool_parts and len(layout.parts) < 2:
-            raise StgcnError(f"pool_parts needs a layout with body parts, and {layout.name} has none")
-        nodes = np.concatenate([np.eye(len(layout)), incidence(layout)]) if settings.graph == "line" else None
-        parts = averaging(membership(layout)) if settings.pool_parts else None
-        for name, matrix in ("to_nodes", nodes), ("to_parts", parts):
-            self.register_buffer(name, None if matrix is None else torch.tensor(matrix).float(), persistent=False)
+        self.nodes = NodeSets(layout, people, settings)
+        self.layouts = self.nodes.layouts
 
-        self.stem = None if classic else ConvNorm(2 * self.features.width, widths[0])
-        channels = self.features.width if classic else widths[0]
-        self.embedding = nn.Parameter(0.02 * torch.randn(len(layout if nodes is None else nodes), channels))
-        if settings.embedding in _WALKS:
-            walks = walk_embedding(layout, channels, *_WALKS[settings.embedding])
-            self.embedding.data[: len(layout)] = torch.tensor(walks)
-        self.pooled_from = widths.index(widths[-1]) if settings.pool_parts else len(widths)
-        self.layouts = [layout if i < self.pooled_from else parts_layout(layout) for i in range(len(widths))]
-        block = ClassicBlock if classic else FastBlock
-        self.blocks = nn.ModuleList(
-            block(nodes_of, FIXED[settings.graph](nodes_of, settings.order), inputs, width, settings)
-            for nodes_of, inputs, width in zip(self.layouts, (channels, *widths), widths)
-        )
-        self.period = 2 ** (1 + sum(a != b for a, b in zip(widths, widths[1:])))  # noqa: RUF007
+        # The 2018 network has no stem: its first block takes the features as they are.
+        self.stem = ConvNorm(2 * self.features.width, widths[0]) if settings.block == "fast" else None
+        channels = widths[0] if self.stem else self.features.width
+        self.embedding = nn.Parameter(_first_embedding(self.nodes, channels, settings.embedding))
+
+        self.blocks = nn.ModuleList()
+        for block_layout, width in zip(self.layouts, widths):
+            fixed = FIXED[settings.graph](block_layout, settings.order)
+            self.blocks.append(BLOCKS[settings.block](block_layout, fixed, channels, width, settings))
+            channels = width
         self.dropout = nn.Dropout(settings.dropout)
-        self.head = nn.Linear(widths[-1], classes)
+        self.head = nn.Linear(channels, classes)
+
+        # Time is halved by the stem, and wherever the width changes.
+        halvings = 1 + sum(before != after for before, after in pairwise(widths))
+        self.time_stride = 2**halvings
+
+    def forward(self, keypoints: Tensor, bodies: Tensor | None = None) -> Tensor:
+        """(clips, classes)"""
+        return self.head(self.dropout(self.forward_features(keypoints, bodies)))
 
     def forward_features(self, keypoints: Tensor, bodies: Tensor | None = None) -> Tensor:
         """(clips, width). Only `bodies`, indices into clips x people, are computed; by default those present."""
-        x = self.features(keypoints.float())
-        if self.pair_graph:
-            x = functional.pad(x, (0, 0, 0, 0, 0, 0, 0, 2 - x.shape[1])).transpose(1, 2).flatten(2, 3)[:, None]
+        x = self.features(keypoints.float())  # (clips, people, time, joints, channels)
+        x = self.nodes.from_joints(x)  # by default the nodes are the joints
         clips, people, time = x.shape[:3]
-        x = functional.pad(x.flatten(0, 1), (0, 0, 0, 0, 0, -time % self.period))
-        mask = x[..., -1:].amax(2, keepdim=True)
-        if people == 1 or torch.compiler.is_exporting():
-            bodies = None
-        elif bodies is None:  # an empty clip keeps its first body, so that there is always something to compute
-            bodies = (mask.flatten(1).amax(1) + (torch.arange(len(x), device=x.device) % people == 0)).nonzero()[:, 0]
-        if bodies is not None:
-            x, mask = x[bodies], mask[bodies]
-        if self.to_nodes is not None:
-            x = self.to_nodes @ x
-        if self.stem:
-            x, mask = self.stem(in_pairs(x)), halved(mask)
-        x, mask = x + self.embedding.to(x.dtype), mask.to(x.dtype)
-        for index, block in enumerate(self.blocks):
-            if index == self.pooled_from and self.to_parts is not None:
-                x = self.to_parts @ x
-            x, mask = block(x, mask)
-        pooled = over_time(x, shares(mask)).float().mean(1)
-        total = torch.cat([pooled, torch.ones_like(pooled[:, :1])], 1) * mask.flatten(1).float().sum(1, keepdim=True)
-        if bodies is not None:
-            total = total.new_zeros(clips * people, total.shape[1]).index_copy(0, bodies, total)
-        total = total.unflatten(0, (-1, people)).sum(1)  # each body weighs as much as the time it is there
-        return total[:, :-1] / total[:, -1:].clamp(min=1)
 
-    def forward(self, keypoints: Tensor, bodies: Tensor | None = None) -> Tensor:
-        return self.head(self.dropout(self.forward_features(keypoints, bodies)))
+        # Each body goes through the blocks alone.
+        x = x.flatten(0, 1)  # (bodies, time, nodes, channels)
+        x = functional.pad(x, (0, 0, 0, 0, 0, -time % self.time_stride))
+        mask = x[..., -1:].amax(2, keepdim=True)  # (bodies, time, 1, 1): 1 where any joint is seen
+        bodies = _bodies_to_compute(bodies, mask, people)
+        if bodies is not None:
+            x = x[bodies]
+            mask = mask[bodies]
+
+        if self.stem:
+            x, mask = halve_time(x, mask)  # (bodies, time / 2, nodes, 2 x channels)
+            x = self.stem(x)  # (bodies, time / 2, nodes, width)
+        x = x + self.embedding.to(x.dtype)  # tells the nodes apart
+        mask = mask.to(x.dtype)
+        for index, block in enumerate(self.blocks):
+            x = self.nodes.entering(index, x)  # by default they stay the same
+            x, mask = block(x, mask)  # a wider block has half the time
+
+        by_body = mean_over_time(x, time_shares(mask)).float().mean(1)  # (bodies, width)
+        return _mean_over_people(by_body, mask, bodies, clips, people)  # (clips, width)
 
     def graphs(self) -> list[Graph]:
         """Each block's graph, in order."""
         return [module for module in self.modules() if isinstance(module, Graph)]
 
     def folded(self) -> Self:
-        """A faster copy for inference only."""
+        """A faster copy for inference only, with the batch norms merged into their layers."""
         network = copy.deepcopy(self).eval()
         for module in list(network.modules()):
             if isinstance(module, ConvNorm):
                 module.fold()
         return network.requires_grad_(False)
+
+
+def _first_embedding(nodes: NodeSets, channels: int, kind: str) -> Tensor:
+    """(nodes, channels): noise, or for the joints what random walks over the skeleton give."""
+    embedding = _EMBEDDING_NOISE * torch.randn(nodes.count, channels)
+    if kind in WALKS:
+        embedding[: len(nodes.layout)] = torch.tensor(walk_embedding(nodes.layout, channels, *WALKS[kind]))
+    return embedding
+
+
+def _bodies_to_compute(given: Tensor | None, mask: Tensor, people: int) -> Tensor | None:
+    """Indices into clips x people, or None for all of them."""
+    if people == 1 or torch.compiler.is_exporting():  # an exported network's shapes cannot depend on its input
+        return None
+    if given is not None:
+        return given
+    present = mask.flatten(1).amax(1) > 0
+    first = torch.arange(len(mask), device=mask.device) % people == 0  # so that an empty batch has work too
+    return (present | first).nonzero()[:, 0]
+
+
+def _mean_over_people(by_body: Tensor, mask: Tensor, bodies: Tensor | None, clips: int, people: int) -> Tensor:
+    """(bodies, width) -> (clips, width). Each body counts for as long as it is there."""
+    moments = mask.flatten(1).float().sum(1, keepdim=True)  # (bodies, 1)
+    sums = torch.cat([by_body * moments, moments], 1)  # (bodies, width + 1)
+    if bodies is not None:
+        sums = sums.new_zeros(clips * people, sums.shape[1]).index_copy(0, bodies, sums)
+    sums = sums.unflatten(0, (-1, people)).sum(1)  # (clips, width + 1)
+    return sums[:, :-1] / sums[:, -1:].clamp(min=1)

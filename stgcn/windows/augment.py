@@ -7,8 +7,10 @@ from torch import Tensor
 
 from stgcn.settings import Settings
 from stgcn.skeleton.layout import Layout
-from stgcn.windows.geometry import chance, masked_mean, rms_size, rotated, uniform
-from stgcn.windows.simulation import EstimatorFaults, through_random_camera
+from stgcn.windows.camera import through_random_camera
+from stgcn.windows.draws import chance, uniform
+from stgcn.windows.geometry import JOINTS, X, Y, Z, centred, points_and_seen, rms_size, rotated
+from stgcn.windows.simulation import EstimatorFaults
 
 
 class Augmentation(Settings):
@@ -34,26 +36,39 @@ class Augmenter:
         self._faults = EstimatorFaults(layout, settings.pose_faults, device)
 
     def __call__(self, windows: Tensor, labels: Tensor) -> Tensor:
-        settings = self._settings
+        """Windows (clips, people, time, joints, dims + 1) of the classes `labels`, changed. `for_video` gives 2D."""
         flip = chance(windows, 0.5) & self._mirrorable[labels].view(-1, 1, 1, 1, 1)
         windows = torch.where(flip, mirrored(windows, self._other_side), windows)
-        if settings.for_video and windows.shape[-1] == 4:
+        dims = windows.shape[-1] - 1
+        if self._settings.for_video and dims == 3:
             windows = through_random_camera(windows)
-        points, seen = windows[..., :-1], (windows[..., -1:] > 0).float()
-        points = points - masked_mean(points, seen, (1, 2, 3))
-        dims, size = points.shape[-1], rms_size(points, seen, (1, 2, 3))
-        offsets = torch.randn_like(points[:, :, :1]) * settings.joint_noise * size
-        points = (points + offsets) * uniform(points, 1 - settings.scale, 1 + settings.scale, dims)
-        if dims == 3:
-            points = rotated(points, uniform(points, -settings.turn, settings.turn), 2, 0)
-            points = rotated(points, uniform(points, -settings.rotation, settings.rotation), 1, 2)
-        points = rotated(points, uniform(points, -settings.rotation, settings.rotation), 0, 1)
-        if settings.pose_faults:
+
+        points, seen = points_and_seen(windows)
+        points = centred(points, seen)
+        points = self._reshaped(points, seen)
+        points = self._turned(points)
+        if self._settings.pose_faults:
             points, seen = self._faults(points, seen)
         return torch.cat([points, seen], -1)
 
+    def _reshaped(self, points: Tensor, seen: Tensor) -> Tensor:
+        """Another build of body: each joint moved by the same amount throughout, and each coordinate stretched."""
+        scale = self._settings.scale
+        offsets = torch.randn_like(points[:, :, :1]) * self._settings.joint_noise * rms_size(points, seen)
+        stretch = uniform(points, 1 - scale, 1 + scale, channels=points.shape[-1])
+        return (points + offsets) * stretch
+
+    def _turned(self, points: Tensor) -> Tensor:
+        """Another view: in 3D turned about the vertical and tipped forwards, and always tilted sideways."""
+        turn = self._settings.turn
+        tilt = self._settings.rotation
+        if points.shape[-1] == 3:
+            points = rotated(points, uniform(points, -turn, turn), Z, X)
+            points = rotated(points, uniform(points, -tilt, tilt), Y, Z)
+        return rotated(points, uniform(points, -tilt, tilt), X, Y)
+
 
 def mirrored(windows: Tensor, other_side: Tensor) -> Tensor:
-    """Left for right, in the picture and in the joints' names."""
-    swapped = windows.index_select(3, other_side)
+    """Left for right, in the picture and in the joints' names. `other_side` is the layout's `mirrored`."""
+    swapped = windows.index_select(JOINTS, other_side)
     return torch.cat([-swapped[..., :1], swapped[..., 1:]], -1)

@@ -1,5 +1,6 @@
 """Many ragged clips in one flat tensor, from which windows are gathered."""
 
+import math
 import mmap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,10 @@ from stgcn.devices import send
 from stgcn.skeleton.conversion import Conversion, conversion
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
+
+_LARGE_FILE = 1 << 28  # bytes
+_ROUNDING = 0.01  # a position this many frames outside its clip is still in it
+_BODY_COUNTS = 16  # about how many numbers of bodies there are for one size of batch
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,46 +34,69 @@ class Bank:
 
     @classmethod
     def packed(cls, rows: np.ndarray, frames: np.ndarray, people: np.ndarray) -> "Bank":
-        mapping = rows.base if isinstance(rows.base, mmap.mmap) and rows.nbytes > 1 << 28 else None
-        return cls(torch.from_numpy(rows), np.cumsum(frames * people) - frames * people, frames, people, None, mapping)
+        """From clips that lie end to end in `rows` already, as a store's do. Nothing is copied."""
+        sizes = frames * people
+        starts = np.cumsum(sizes) - sizes
+        mapping = rows.base if isinstance(rows.base, mmap.mmap) and rows.nbytes > _LARGE_FILE else None
+        return cls(torch.from_numpy(rows), starts, frames, people, mapping=mapping)
 
     @classmethod
     def of(cls, clips: Sequence[Skeletons]) -> "Bank":
-        arrays = [clip.regular().keypoints for clip in clips]
-        frames, people = np.array([array.shape[:2] for array in arrays]).T
+        arrays = [clip.regular().keypoints for clip in clips]  # each (frames, people, joints, channels)
+        frames = np.array([array.shape[0] for array in arrays])
+        people = np.array([array.shape[1] for array in arrays])
         rows = np.concatenate([array.reshape(-1, *array.shape[2:]) for array in arrays], dtype=np.float32)
         return cls.packed(rows, frames, people)
 
     def converted(self, stored: Layout, wanted: Layout) -> "Bank":
+        """The same clips, whose rows have the joints of `stored`, giving windows with the joints of `wanted`."""
         if stored.joints == wanted.joints:
             return self
         return replace(self, conversion=_on(self.rows.device, conversion(stored, wanted)))
 
     def resident(self, device: torch.device) -> "Bank":
         """On a CUDA device if it takes under half of the free memory; otherwise batches are streamed there."""
-        if device.type != "cuda" or self.rows.nbytes > torch.cuda.mem_get_info(device)[0] / 2:
+        if device.type != "cuda":
             return self
-        moved = self.conversion and _on(device, self.conversion)
+        free, _ = torch.cuda.mem_get_info(device)
+        if self.rows.nbytes > free / 2:
+            return self
+        moved = None if self.conversion is None else _on(device, self.conversion)
         return replace(self, rows=self.rows.to(device), conversion=moved, mapping=None)
 
     def gather(self, clips: np.ndarray, positions: np.ndarray, people: int) -> Tensor:
-        """Windows of `clips` at fractional frames (clips, time). A position outside its clip gives an empty frame."""
-        last, count = self.frames[clips, None, None] - 1, self.people[clips, None, None]
-        person, positions = np.arange(people)[:, None], positions[:, None]
-        exists = (positions > -0.01) & (positions < last + 0.01) & (person < count)
-        near = np.rint(positions).clip(0, last)
-        far = (near + np.sign(positions - near)).clip(0, last)
-        index = (self.starts[clips, None, None] + np.stack([near, far]).astype(np.int64) * count + person) * exists
-        factors = np.stack([np.abs(positions - near) * exists, exists]).astype(np.float32)[..., None, None]
-        device = self.rows.device
-        share, real = send(factors, device)
-        a, b = self.rows.index_select(0, send(index.ravel(), device)).view(*index.shape, *self.rows.shape[1:])
-        if self.mapping is not None and hasattr(mmap, "MADV_DONTNEED"):
-            self.mapping.madvise(mmap.MADV_DONTNEED)
-        windows = torch.lerp(a, b, share * (torch.minimum(a[..., -1:], b[..., -1:]) > 0)) * real
+        """Windows of `clips` at fractional frames (clips, time), with room for `people`.
+
+        A position outside its clip gives an empty frame, and so does a person whom the clip lacks.
+        """
+        # The indices are worked out on the host. They all broadcast to (clips, people, time).
+        positions = positions[:, None]
+        person = np.arange(people)[:, None]
+        last_frame = self.frames[clips, None, None] - 1
+        people_in_clip = self.people[clips, None, None]
+        exists = (positions > -_ROUNDING) & (positions < last_frame + _ROUNDING) & (person < people_in_clip)
+
+        near_frame = np.rint(positions).clip(0, last_frame)
+        far_frame = (near_frame + np.sign(positions - near_frame)).clip(0, last_frame)
+        both_frames = np.stack([near_frame, far_frame]).astype(np.int64)
+        indices = self.starts[clips, None, None] + both_frames * people_in_clip + person
+        near, far = self._rows_at(np.where(exists, indices, 0))  # each (clips, people, time, joints, channels)
+
+        towards_far = np.where(exists, np.abs(positions - near_frame), 0)
+        factors = np.stack([towards_far, exists]).astype(np.float32)[..., None, None]
+        far_share, real = send(factors, self.rows.device)  # in one copy
+        both_seen = torch.minimum(near[..., -1:], far[..., -1:]) > 0  # any other joint is as in the nearer frame
+        windows = torch.lerp(near, far, far_share * both_seen) * real
         if self.conversion is None:
             return windows
         return self.conversion(windows)
+
+    def _rows_at(self, indices: np.ndarray) -> Tensor:
+        """(*indices.shape, joints, channels)"""
+        rows = self.rows.index_select(0, send(indices.ravel(), self.rows.device))
+        if self.mapping is not None and hasattr(mmap, "MADV_DONTNEED"):
+            self.mapping.madvise(mmap.MADV_DONTNEED)
+        return rows.view(*indices.shape, *self.rows.shape[1:])
 
 
 def _on(device: torch.device, joints: Conversion) -> Conversion[Tensor]:
@@ -81,5 +109,7 @@ def present_bodies(counts: np.ndarray, people: int, device: torch.device) -> Ten
     Some absent ones round their number up, so that kernels and CUDA graphs are made for only a few shapes.
     """
     absent = (np.arange(people) >= counts[:, None]).ravel()
-    present, step = np.count_nonzero(~absent), max(1, len(counts) // 16)
-    return send(np.argsort(absent, kind="stable")[: present + -present % step], device)
+    present_first = np.argsort(absent, kind="stable")
+    multiple = max(1, len(counts) // _BODY_COUNTS)
+    kept = multiple * math.ceil(np.count_nonzero(~absent) / multiple)
+    return send(present_first[:kept], device)

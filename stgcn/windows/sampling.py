@@ -1,4 +1,4 @@
-"""Which moments of a clip make a window. Positions are fractional frame numbers; -1 is padding."""
+"""Which moments of a clip make a window. Positions are fractional frame numbers, or `PADDING`."""
 
 from typing import Literal
 
@@ -10,6 +10,14 @@ from stgcn.skeleton.sequence import RATE
 
 HOP = 0.2
 """Seconds between the moments at which a track is labelled."""
+
+PADDING = -1.0
+_HOPS_PER_WINDOW = 5  # a long window slides by a fifth of its length, where that is more than `HOP`
+
+# Training crops, as shares of a whole clip or a full window. A draw over 1 leaves it uncropped.
+_CLIP_CROP = (0.7, 1.1)
+_WINDOW_CROP = (0.33, 1.4)
+_OFF_CENTRE = 0.3  # how far a crop may lie from its window's middle, as a share of what was cropped off
 
 
 class Window(Settings):
@@ -29,32 +37,54 @@ class Window(Settings):
         return (full, full / 2) if self.sampling == "seconds" else (full,)
 
     def positions(self, starts: np.ndarray, spans: np.ndarray, speeds: np.ndarray | float = 1.0) -> np.ndarray:
-        """(windows, frames), for windows that run from `starts` to `starts + spans`."""
+        """(windows, frames), for windows that run from `starts` to `starts + spans`, at `speeds` times real speed."""
         if self.sampling == "whole_clip":
             return starts[:, None] + spans[:, None] * np.linspace(0, 1, self.frames)
-        offsets = np.arange(self.frames) * (self.seconds * RATE / self.frames) * np.reshape(speeds, (-1, 1))
-        return np.where(offsets <= spans[:, None] + 1e-6, starts[:, None] + offsets, -1.0)
+        stride = self.seconds * RATE / self.frames
+        offsets = np.arange(self.frames) * stride * np.reshape(speeds, (-1, 1))
+        inside = offsets <= spans[:, None] + 1e-6
+        return np.where(inside, starts[:, None] + offsets, PADDING)
 
     def sliding(self, frames: int, span: float) -> tuple[np.ndarray, float]:
         """The starts of windows along a clip, the last ending with it; and their span, less for a short clip."""
         span = min(span, frames - 1.0)
-        room = frames - 1 - span
-        return np.linspace(0, room, round(room / max(HOP * RATE, span / 5)) + 1), span
+        last_start = frames - 1 - span
+        hop = max(HOP * RATE, span / _HOPS_PER_WINDOW)
+        return np.linspace(0, last_start, round(last_start / hop) + 1), span
 
     def random(self, frames: np.ndarray, speed: float, stutter: float, rng: np.random.Generator) -> np.ndarray:
-        """A training window in each clip of these lengths, cropped and warped.
+        """(clips, frames): a training window in each clip of these lengths, cropped and warped.
 
         `speed` is how much the pace may vary, and `stutter` how uneven a whole clip's frames may be.
         """
-        count, length = len(frames), frames - 1.0
+        lengths = frames - 1.0
         if self.sampling == "whole_clip":
-            spans = length * rng.uniform(0.7, 1.1, count).clip(max=1)
-            uneven = np.sort(rng.random((count, self.frames)), axis=1) - np.linspace(0, 1, self.frames)
-            warp = np.linspace(0, 1, self.frames) + stutter * rng.random((count, 1)) * uneven
-            warp **= np.exp(rng.uniform(-speed, speed, (count, 1)))
-            return ((length - spans) * rng.random(count))[:, None] + spans[:, None] * warp
+            return self._random_whole_clips(lengths, speed, stutter, rng)
+        return self._random_seconds(lengths, speed, rng)
+
+    def _random_whole_clips(
+        self, lengths: np.ndarray, speed: float, stutter: float, rng: np.random.Generator
+    ) -> np.ndarray:
+        count = len(lengths)
+        spans = lengths * rng.uniform(*_CLIP_CROP, count).clip(max=1)
+
+        # How far through its span each frame is, from 0 to 1: somewhere between evenly spaced and scattered.
+        even = np.linspace(0, 1, self.frames)
+        scattered = np.sort(rng.random((count, self.frames)), axis=1)
+        unevenness = stutter * rng.random((count, 1))
+        progress = even + unevenness * (scattered - even)
+        progress **= np.exp(rng.uniform(-speed, speed, (count, 1)))  # a slow start and a quick end, or the reverse
+
+        starts = (lengths - spans) * rng.random(count)
+        return starts[:, None] + spans[:, None] * progress
+
+    def _random_seconds(self, lengths: np.ndarray, speed: float, rng: np.random.Generator) -> np.ndarray:
+        count = len(lengths)
         speeds = np.exp(rng.uniform(-speed, speed, count))
-        full = np.minimum(self.spans[0] * speeds, length)
-        centres = full / 2 + (length - full) * rng.random(count)
-        spans = np.minimum(self.spans[0] * speeds * rng.uniform(0.33, 1.4, count), full)
-        return self.positions(centres - spans / 2 + (full - spans) * rng.uniform(-0.3, 0.3, count), spans, speeds)
+        wanted = self.spans[0] * speeds
+        full = np.minimum(wanted, lengths)
+        centres = full / 2 + (lengths - full) * rng.random(count)
+
+        spans = np.minimum(wanted * rng.uniform(*_WINDOW_CROP, count), full)
+        shifts = (full - spans) * rng.uniform(-_OFF_CENTRE, _OFF_CENTRE, count)
+        return self.positions(centres - spans / 2 + shifts, spans, speeds)

@@ -1,143 +1,243 @@
-"""Making clean motion look as it would after a camera and a pose estimator. Lengths are in body sizes."""
+"""Making clean motion look as it would after a pose estimator, and after the ways people frame and move a camera."""
 
-import math
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from stgcn.skeleton.layout import Layout
-from stgcn.windows.geometry import chance, masked_mean, rms_size, rotated, uniform
+from stgcn.windows.draws import chance, drift, uniform
+from stgcn.windows.geometry import JOINTS, PEOPLE, TIME, WHOLE_CLIP, Y, joint_mask, masked_mean, rms_size
 
 
-def _filmed(windows: Tensor, heading: Tensor, pitch: Tensor, distance: Tensor) -> Tensor:
-    """3D windows, y up, seen in perspective, y down. A clip whose z is all zero was a picture already."""
-    points, seen = windows[..., :3], (windows[..., 3:] > 0).float()
-    flat = points[..., 2:].abs().amax((1, 2, 3), keepdim=True) == 0
-    points = (points - masked_mean(points, seen, (1, 2, 3))) * seen
-    points = points / rms_size(points, seen, (1, 2, 3))
-    x, y, z = rotated(rotated(points, heading, 2, 0), pitch, 1, 2).split(1, -1)  # the camera looks along -z
-    distance = distance + z.amax((1, 2, 3), keepdim=True)
-    picture = torch.where(flat, points[..., :2], torch.cat([x, y], -1) * distance / (distance - z))
-    return torch.cat([picture[..., :1], -picture[..., 1:], seen], -1)
+class _Spells(NamedTuple):
+    """A fault that comes and goes. In a `chance` of the clips, it holds while a drift of `knots` is `above` a level.
+
+    More knots make shorter spells. A level of 0 is passed half the time, 0.6 about a quarter, and 1.2 about a tenth.
+    """
+
+    chance: float
+    knots: int
+    above: float
 
 
-def through_random_camera(windows: Tensor) -> Tensor:
-    pitch = torch.where(chance(windows, 0.15), uniform(windows, -0.45, 0.85), uniform(windows, -0.2, 0.4))
-    distance = uniform(windows, math.log(2.5), math.log(20)).exp()
-    return _filmed(windows, uniform(windows, -math.pi, math.pi), pitch, distance)
+class _FarLimb(NamedTuple):
+    """The chances that the far limb is laid over the near one, and that it is not seen."""
+
+    merges: float
+    hides: float
 
 
-def through_fixed_camera(windows: Tensor, clips: Tensor) -> Tensor:
-    """For evaluation: always the same view of the same clip, and views spread evenly around the circle."""
-    heading = (clips.float() * 2.39996).view(-1, 1, 1, 1, 1)
-    return _filmed(windows, heading, torch.full_like(heading, 0.15), torch.full_like(heading, 8.0))
+# Lengths are in body sizes, chances are for each clip, and a pair is a range from which each clip draws one value.
 
+# How far off a joint is, against an elbow or a knee.
+_TRUNK_LOOSENESS = 0.6
+_LIMB_LOOSENESS = 0.4  # added for arms and legs
+_EXTREMITY_LOOSENESS = 0.4  # added again for hands and feet
 
-def _drift(like: Tensor, shape: tuple[int, int], knots: int) -> Tensor:
-    """Noise of about unit size that changes smoothly over a window: (clips, people, time, *shape)."""
-    clips, people, time = like.shape[:3]
-    noise = torch.randn(clips * people, shape[0] * shape[1], knots, device=like.device)
-    return functional.interpolate(noise, time, mode="linear", align_corners=True).mT.reshape(
-        clips, people, time, *shape
-    )
+# Left is taken for right.
+_LEGS_SWAP = _Spells(chance=0.3, knots=12, above=0.6)
+_BODY_SWAPS = _Spells(chance=0.12, knots=5, above=0.3)
+
+# The side that is away from the camera.
+_SIDE_ON_WIDTH = 0.4  # shoulders that are nearer together than this are seen from the side
+_FAR_SIDE_ANYWAY_CHANCE = 0.15  # a body that faces the camera loses a side too
+_FAR_ARM = _FarLimb(merges=0.45, hides=0.45)
+_FAR_LEG = _FarLimb(merges=0.3, hides=0.15)
+_MERGING_KNOTS = 10
+_MERGING_OFFSET = (-0.6, 0.9)  # added to a drift, for the share of the way to the near limb
+_HIDING_KNOTS = 6
+_HIDING_LEVEL = (-1.5, 0.5)  # a joint is hidden while its drift is above this
+
+# Joints in the wrong place.
+_SHORT_REACH_CHANCE = 0.25  # blurred arms fall short of where they went
+_SHORT_REACH = (0, 0.35)  # the share of their movement that is lost
+_BIAS = 0.04  # each joint is off by the same amount throughout
+_HEAD_BIAS = 0.06  # added for the head, since no two sources agree where it is
+_MOST_WANDER = 0.08
+_WANDER_KNOTS = 7
+_MOST_JITTER = 0.06
+_WILD = _Spells(chance=0.15, knots=16, above=1.2)  # every joint is far off
+_WILD_JITTER = 0.2
+_ASTRAY = _Spells(chance=0.2, knots=10, above=0.6)  # an arm is somewhere else
+_BOTH_ASTRAY_CHANCE = 0.4
+_ASTRAY_KNOTS = 6
+_ASTRAY_SLOPE = 1.2  # times the looseness, less the offset: 0.25 at the elbow, and 0.73 at the wrist
+_ASTRAY_OFFSET = 0.95
+
+# The camera moves.
+_FOLLOW_CHANCE = 0.25  # it follows the person sideways
+_FOLLOW_UP_CHANCE = 0.3  # of those, it follows up and down too
+_SHAKE_CHANCE = 0.3
+_SHAKE = 0.2
+_SHAKE_KNOTS = 3
+_ZOOM_CHANCE = 0.2
+_ZOOM = 0.06  # of the picture's scale
+_ZOOM_KNOTS = 2
+
+# The picture's edges, as distances below the shoulders.
+_LOWER_EDGE_CHANCE = 0.3
+_LOWER_EDGE = (0.7, 2.5)
+_DESK_CHANCE = 0.12
+_DESK_EDGE = (0.25, 0.8)
+_DESK_STILLNESS = 0.06  # only a body that rises and falls by less than this can be at a desk
+_UPPER_EDGE_CHANCE = 0.08
+_UPPER_EDGE = (-1.0, -0.3)
+
+# Breaks. Times are shares of the window.
+_CUT_CHANCE = 0.06  # to another shot
+_CUT_SCALE = (0.7, 1.4)
+_CUT_SHIFT = (-2, 2)
+_LOST_CHANCE = 0.08  # the person is not found for a moment
+_LOST_MIDDLE = (0.25, 0.9)
+_LOST_HALF_LENGTH = (0.03, 0.15)
 
 
 class EstimatorFaults:
-    """BlazePose's errors, and the ways that people frame and move a camera. `strength` 1 is as they really are."""
+    """BlazePose's errors, and a camera's. `strength` scales their chances and sizes: 1 is as they really are.
+
+    `points` is (clips, people, time, joints, dims), `seen` is (..., 1), and `size` is each clip's body size.
+    """
 
     def __init__(self, layout: Layout, strength: float, device: torch.device) -> None:
-        def marked(joints: tuple[int, ...]) -> Tensor:
-            flags = torch.zeros(len(layout), 1, dtype=torch.bool)
-            flags[list(joints)] = True
-            return flags.to(device)
+        def mask(joints: tuple[int, ...]) -> Tensor:
+            return joint_mask(layout, joints).to(device)
 
+        anatomy = layout.anatomy
         self._strength = strength
         self._other_side = torch.tensor(layout.mirrored, device=device)
-        self._legs, self._left = marked(layout.anatomy.legs), marked(layout.anatomy.left)
-        self._arms = marked(layout.anatomy.arms)
-        self._looseness = 0.6 + 0.4 * (self._legs | self._arms) + 0.4 * marked(layout.anatomy.extremities)
-        self._head = marked(layout.anatomy.head)  # no two sources agree where it is
-        self._shoulders = marked(layout.anatomy.shoulders) | ~marked(layout.anatomy.shoulders).any()
+        self._left = mask(anatomy.left)
+        self._arms = mask(anatomy.arms)
+        self._legs = mask(anatomy.legs)
+        self._shoulders = mask(anatomy.shoulders or tuple(range(len(layout))))
+        self._bias = _BIAS + _HEAD_BIAS * mask(anatomy.head)
+        self._looseness = (
+            _TRUNK_LOOSENESS
+            + _LIMB_LOOSENESS * mask(anatomy.arms + anatomy.legs)
+            + _EXTREMITY_LOOSENESS * mask(anatomy.extremities)
+        )
 
     def __call__(self, points: Tensor, seen: Tensor) -> tuple[Tensor, Tensor]:
-        size = rms_size(points, seen, (1, 2, 3))
+        size = rms_size(points, seen)
         points, seen = self._swap_sides(points, seen)
         points, seen = self._lose_far_side(points, seen, size)
-        points = self._misplace(points, seen, size)
-        if points.shape[-1] == 3:
+        points = self._shorten_reach(points, seen)
+        points = self._misplace(points, size)
+        if points.shape[-1] == 3:  # the rest happens only to pictures
             return points, seen
         points = self._move_camera(points, seen, size)
-        return self._interrupt(points, self._crop(points, seen, size), size)
+        seen = self._crop(points, seen, size)
+        return self._interrupt(points, seen, size)
 
     def _sometimes(self, points: Tensor, probability: float) -> Tensor:
+        """(clips, 1, 1, 1, 1): the clips that get a fault."""
         return chance(points, probability * self._strength)
+
+    def _during(self, points: Tensor, spells: _Spells) -> Tensor:
+        """(clips, people, time, 1, 1): the moments that get a fault."""
+        return self._sometimes(points, spells.chance) & (drift(points, spells.knots) > spells.above)
+
+    def _one_side(self, points: Tensor) -> Tensor:
+        """(clips, 1, 1, joints, 1): the left joints, or all the others."""
+        return self._left == chance(points, 0.5)
+
+    def _twins(self, values: Tensor) -> Tensor:
+        """For each joint, the value of the same joint on the other side."""
+        return values.index_select(JOINTS, self._other_side)
 
     def _swap_sides(self, points: Tensor, seen: Tensor) -> tuple[Tensor, Tensor]:
         """The legs change places for some frames; less often the whole body does, as front is taken for back."""
-        legs = self._sometimes(points, 0.3) & (_drift(points, (1, 1), 12) > 0.6) & self._legs
-        body = self._sometimes(points, 0.12) & (_drift(points, (1, 1), 5) > 0.3)
-        both = torch.cat([points, seen], -1)
-        both = torch.where(legs ^ body, both.index_select(3, self._other_side), both)
-        return both[..., :-1], both[..., -1:]
+        legs = self._during(points, _LEGS_SWAP) & self._legs
+        body = self._during(points, _BODY_SWAPS)
+        swapped = legs ^ body  # legs that are swapped twice are right again
+        keypoints = torch.cat([points, seen], -1)
+        keypoints = torch.where(swapped, self._twins(keypoints), keypoints)
+        return keypoints[..., :-1], keypoints[..., -1:]
 
     def _lose_far_side(self, points: Tensor, seen: Tensor, size: Tensor) -> tuple[Tensor, Tensor]:
         """Seen from the side, the far arm or leg is at times laid over the near one, and at times not seen at all."""
-        twins = points.index_select(3, self._other_side)
-        side_on = (
-            masked_mean((points - twins).norm(dim=-1, keepdim=True), seen * self._shoulders, (1, 2, 3)) < 0.4 * size
-        )
-        far = (self._left == chance(points, 0.5)) & (side_on | chance(points, 0.15))
-        for limbs, merging, hiding in (self._arms, 0.45, 0.45), (self._legs, 0.3, 0.15):
-            overlap = (_drift(points, (1, 1), 10) + uniform(points, -0.6, 0.9)).clamp(0, 1) * seen.index_select(
-                3, self._other_side
-            )
-            points = torch.lerp(points, twins, overlap * (far & limbs & self._sometimes(points, merging)))
-            hidden = self._sometimes(points, hiding) & (
-                _drift(points, (points.shape[3], 1), 6) > uniform(points, -1.5, 0.5)
-            )
-            seen = seen * ~(far & limbs & hidden)
+        twins = self._twins(points)
+        apart = (points - twins).norm(dim=-1, keepdim=True)
+        side_on = masked_mean(apart, seen * self._shoulders, WHOLE_CLIP) < _SIDE_ON_WIDTH * size
+        far_side = self._one_side(points) & (side_on | chance(points, _FAR_SIDE_ANYWAY_CHANCE))
+
+        for limbs, chances in (self._arms, _FAR_ARM), (self._legs, _FAR_LEG):
+            far_limb = far_side & limbs
+
+            overlap = (drift(points, _MERGING_KNOTS) + uniform(points, *_MERGING_OFFSET)).clamp(0, 1)
+            overlap = overlap * self._twins(seen)
+            merges = self._sometimes(points, chances.merges)
+            points = torch.lerp(points, twins, overlap * (far_limb & merges))
+
+            hides = self._sometimes(points, chances.hides)
+            hidden = drift(points, _HIDING_KNOTS, joints=points.shape[JOINTS]) > uniform(points, *_HIDING_LEVEL)
+            seen = seen * ~(far_limb & hides & hidden)
         return points, seen
 
-    def _misplace(self, points: Tensor, seen: Tensor, size: Tensor) -> Tensor:
-        """A bias for each joint, slow wandering, jitter, and moments in which an arm or everything is far off."""
-        shape = points.shape[3], points.shape[4]
-        limbs = points - masked_mean(points, self._shoulders.float().expand_as(points[..., :1]), (3,))
-        timid = self._sometimes(points, 0.25) * uniform(points, 0, 0.35) * self._arms  # blurred hands fall short
-        points = points - timid * (limbs - masked_mean(limbs, seen, (2,)))
-        error = (0.04 + 0.06 * self._head) * torch.randn_like(points[:, :, :1])
-        error = error + _drift(points, shape, 7) * 0.08 * uniform(points, 0, 1).square()
-        error = error + torch.randn_like(points) * 0.06 * uniform(points, 0, 1).square()
-        wild = self._sometimes(points, 0.15) & (_drift(points, (1, 1), 16) > 1.2)
-        error = error + wild * 0.2 * torch.randn_like(points)
-        astray = self._sometimes(points, 0.2) & (_drift(points, (1, 1), 10) > 0.6)
-        astray = astray & self._arms & ((self._left == chance(points, 0.5)) | chance(points, 0.4))
-        error = error + astray * _drift(points, (1, shape[1]), 6) * (1.2 * self._looseness - 0.95)
+    def _shorten_reach(self, points: Tensor, seen: Tensor) -> Tensor:
+        """The arms stay nearer to their usual place on the body than they really did."""
+        shoulders = masked_mean(points, self._shoulders.float().expand_as(seen), JOINTS)
+        on_body = points - shoulders
+        movement = on_body - masked_mean(on_body, seen, TIME)
+        lost_share = self._sometimes(points, _SHORT_REACH_CHANCE) * uniform(points, *_SHORT_REACH) * self._arms
+        return points - lost_share * movement
+
+    def _misplace(self, points: Tensor, size: Tensor) -> Tensor:
+        """A bias for each joint, slow wandering, jitter, and moments in which everything or an arm is far off."""
+        joints, dims = points.shape[JOINTS:]
+        bias = self._bias * torch.randn_like(points[:, :, :1])
+        # Squaring leaves most clips nearly clean.
+        wander = drift(points, _WANDER_KNOTS, joints, dims) * _MOST_WANDER * uniform(points, 0, 1).square()
+        jitter = torch.randn_like(points) * _MOST_JITTER * uniform(points, 0, 1).square()
+        wild = self._during(points, _WILD) * _WILD_JITTER * torch.randn_like(points)
+        error = bias + wander + jitter + wild + self._arms_astray(points)
         return points + error * (self._strength * size * self._looseness)
+
+    def _arms_astray(self, points: Tensor) -> Tensor:
+        """The error of an arm, or both, that goes its own way: more at the hand than at the elbow."""
+        moments = self._during(points, _ASTRAY)
+        sides = self._one_side(points) | chance(points, _BOTH_ASTRAY_CHANCE)
+        way = drift(points, _ASTRAY_KNOTS, channels=points.shape[-1])
+        reach = _ASTRAY_SLOPE * self._looseness - _ASTRAY_OFFSET
+        return (moments & sides & self._arms) * way * reach
 
     def _move_camera(self, points: Tensor, seen: Tensor, size: Tensor) -> Tensor:
         """A camera that follows the person, sideways or wholly; one held by hand; one that zooms."""
-        centre = masked_mean(points, seen, (1, 3))
-        follows = self._sometimes(points, 0.25)
-        amounts = torch.cat([follows, follows & chance(points, 0.3)], -1)
-        points = points - centre * amounts
-        points = points + _drift(points, (1, 2), 3) * (self._sometimes(points, 0.3) * 0.2 * size)
-        return points * (_drift(points, (1, 1), 2) * (0.06 * self._sometimes(points, 0.2))).exp()
+        path = masked_mean(points, seen, (PEOPLE, JOINTS))  # (clips, 1, time, 1, 2)
+        follows_x = self._sometimes(points, _FOLLOW_CHANCE)
+        follows_y = follows_x & chance(points, _FOLLOW_UP_CHANCE)
+        points = points - path * torch.cat([follows_x, follows_y], -1)
+
+        shake = drift(points, _SHAKE_KNOTS, channels=2)
+        points = points + shake * (self._sometimes(points, _SHAKE_CHANCE) * _SHAKE * size)
+
+        log_zoom = drift(points, _ZOOM_KNOTS) * (_ZOOM * self._sometimes(points, _ZOOM_CHANCE))
+        return points * log_zoom.exp()
+
+    def _crop(self, points: Tensor, seen: Tensor, size: Tensor) -> Tensor:
+        """What is still seen once the picture's lower edge cuts off the body, or its upper edge the hands or head."""
+        y = points[..., Y:]  # downwards
+        below_shoulders = (y - masked_mean(y, seen * self._shoulders, WHOLE_CLIP)) / size
+        too_low = self._sometimes(points, _LOWER_EDGE_CHANCE) & (below_shoulders > uniform(points, *_LOWER_EDGE))
+
+        # At a desk little but the head and shoulders shows; only what happens up there can be learned from that.
+        rise_and_fall = (below_shoulders - masked_mean(below_shoulders, seen, TIME)).abs()
+        still = masked_mean(rise_and_fall, seen * ~self._arms, WHOLE_CLIP) < _DESK_STILLNESS
+        at_desk = self._sometimes(points, _DESK_CHANCE) & still
+        too_low = too_low | (at_desk & (below_shoulders > uniform(points, *_DESK_EDGE)))
+
+        too_high = self._sometimes(points, _UPPER_EDGE_CHANCE) & (below_shoulders < uniform(points, *_UPPER_EDGE))
+        outside = (too_low & ~self._shoulders) | too_high
+        return seen * ~outside
 
     def _interrupt(self, points: Tensor, seen: Tensor, size: Tensor) -> tuple[Tensor, Tensor]:
         """A cut to another shot, and a moment in which the person is lost."""
-        time = torch.linspace(0, 1, points.shape[2], device=points.device).view(-1, 1, 1)
-        cut = self._sometimes(points, 0.06) & (time > uniform(points, 0, 1))
-        points = torch.where(cut, points * uniform(points, 0.7, 1.4) + uniform(points, -2, 2, 2) * size, points)
-        lost = self._sometimes(points, 0.08) & ((time - uniform(points, 0.25, 0.9)).abs() < uniform(points, 0.03, 0.15))
-        return points, seen * ~lost
+        time = torch.linspace(0, 1, points.shape[TIME], device=points.device).view(-1, 1, 1)
+        after_cut = self._sometimes(points, _CUT_CHANCE) & (time > uniform(points, 0, 1))
+        other_shot = points * uniform(points, *_CUT_SCALE) + uniform(points, *_CUT_SHIFT, channels=2) * size
+        points = torch.where(after_cut, other_shot, points)
 
-    def _crop(self, points: Tensor, seen: Tensor, size: Tensor) -> Tensor:
-        """The picture's lower edge cuts the body off below the chest; its upper edge, the hands or the head."""
-        below = (points[..., 1:] - masked_mean(points[..., 1:], seen * self._shoulders, (1, 2, 3))) / size
-        cut = self._sometimes(points, 0.3) & (below > uniform(points, 0.7, 2.5))
-        # At a desk little but the head and shoulders shows; only what happens up there can be learned from that.
-        quiet = masked_mean((below - masked_mean(below, seen, (2,))).abs(), seen * ~self._arms, (1, 2, 3)) < 0.06
-        cut = cut | (self._sometimes(points, 0.12) & quiet & (below > uniform(points, 0.25, 0.8)))
-        above = self._sometimes(points, 0.08) & (below < uniform(points, -1.0, -0.3))
-        return seen * ~((cut & ~self._shoulders) | above)
+        gets_lost = self._sometimes(points, _LOST_CHANCE)
+        from_middle = (time - uniform(points, *_LOST_MIDDLE)).abs()
+        lost = gets_lost & (from_middle < uniform(points, *_LOST_HALF_LENGTH))
+        return points, seen * ~lost
