@@ -80,27 +80,17 @@ def preprocess(**options: Any) -> bool:
 
 
 def train(**options: Any) -> bool:
-    trained = stgcn.train(**options)
-    validated = "" if trained.validation_top1 is None else f" (validation top-1 {trained.validation_top1:.1%})"
-    _say(f"{trained.weights}{validated}")
+    from stgcn.output.accuracy_text import trained_text
+
+    _say(trained_text(stgcn.train(**options)))
     return True
 
 
 def evaluate(json: bool = False, **options: Any) -> bool:
+    from stgcn.output.accuracy_text import evaluation_text
+
     evaluation = stgcn.evaluate(**options)
-    figures = evaluation.to_dict()
-    if json:
-        _say(jsonlib.dumps(figures))
-        return not evaluation.unreadable
-    rows = [(name, one["clips"], f"{one['top1']:.1%}") for name, one in figures["per_class"].items()]
-    _say(table(("class", "clips", "top-1"), rows))
-    if mistakes := [
-        (one["clip"], one["label"], one["predicted"], f"{one['score']:.0%}") for one in figures["mistakes"]
-    ]:
-        _say("\n" + table(("most confident mistakes", "label", "predicted", "score"), mistakes))
-    _say("\n{clips} clips: top-1 {top1:.1%}, top-5 {top5:.1%}, mean over classes {class_mean:.1%}".format(**figures))
-    if fresh := figures.get("not_in_training"):
-        _say("{clips} that are not also in the training split: top-1 {top1:.1%}".format(**fresh))
+    _say(jsonlib.dumps(evaluation.to_dict()) if json else evaluation_text(evaluation))
     return not evaluation.unreadable
 
 

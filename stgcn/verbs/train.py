@@ -4,7 +4,6 @@ import logging
 import shutil
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -26,20 +25,10 @@ from stgcn.training.config import Config, read_config
 from stgcn.training.loop import Loop
 from stgcn.training.plan import Plan, make_plan
 from stgcn.training.run import Run
+from stgcn.training.trained import Trained
 from stgcn.verbs.preprocess import opened, preprocess
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Trained:
-    """`validation_top1` is None where there were too few clips to set any aside. `flops` is for one person's window."""
-
-    weights: Path
-    labels: tuple[str, ...]
-    validation_top1: float | None
-    parameters: int
-    flops: int
 
 
 def train(
