@@ -13,6 +13,8 @@ from stgcn.proving import MismatchError, cause_of, check_close, give_way
 Function = Callable[..., Tensor]
 Shapes = tuple[torch.Size, ...]
 
+_GRAPH_DEVICES = ("cuda",)
+
 WARM_UP_CALLS = 3
 """Libraries choose kernels and make workspaces in their first calls, which a capture must not see."""
 
@@ -22,7 +24,7 @@ _MOST_STRAYS = 0.1  # the share of the tensors that may be further off than that
 
 
 def can_capture(device: torch.device) -> bool:
-    return device.type == "cuda"
+    return device.type in _GRAPH_DEVICES
 
 
 class CudaGraphRunner:

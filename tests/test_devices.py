@@ -1,4 +1,7 @@
-"""Every path that differs by device, on each device that this machine has. `make cuda` runs it on a GPU."""
+"""Every path that differs by device, on each device that this machine has. `make cuda` runs it on a GPU.
+
+Devices are always named here, so that a failure is an error and never a quiet move to the CPU.
+"""
 
 from dataclasses import replace
 
@@ -7,12 +10,14 @@ import pytest
 import torch
 
 import stgcn
-from stgcn.cuda_graphs import CudaGraphRunner
+from stgcn.cuda_graphs import WARM_UP_CALLS, CudaGraphRunner
 from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.store import write_store
 from stgcn.network.model import Model
 from stgcn.network.scoring import Scorer
 from stgcn.training import step
+from stgcn.training.config import read_config
+from stgcn.training.plan import make_plan
 from stgcn.windows.bank import Bank
 from tests.support import QUICK, gesture_store, read_frames
 
@@ -54,12 +59,46 @@ def test_streamed_data_and_float16(pairs, tmp_path, monkeypatch, limit):
     assert stgcn.evaluate(pairs, weights=trained.weights).top1 > 0.8
 
 
+@CUDA
+def test_replay_follows_its_inputs():
+    calls = []
+
+    def double(x):
+        calls.append(len(x))
+        return 2 * x
+
+    runner = CudaGraphRunner(double, required=True)
+    for turn in range(30):
+        x = torch.full((1 + turn % 2,), float(turn), device="cuda")
+        assert runner(x).tolist() == [2 * turn] * len(x)
+    assert len(calls) == 2 * (WARM_UP_CALLS + 2)  # each shape is also checked once, and captured once
+
+
+@CUDA
+def test_cuda_still_works_after_a_capture_fails(caplog):
+    runner = CudaGraphRunner(lambda x: x * x.item() + 0 * torch.rand_like(x))
+    for turn in range(8):
+        assert runner(torch.tensor([float(turn)], device="cuda")).item() == turn**2
+    assert len(caplog.messages) == 1
+    assert torch.cuda.current_stream() == torch.cuda.default_stream()
+
+
 @pytest.mark.parametrize("device", DEVICES)
-def test_replay_follows_its_inputs(device):
-    double = CudaGraphRunner(lambda x: 2 * x)
-    for turn in range(12):
-        x = torch.full((1 + turn % 2,), float(turn), device=device)
-        assert double(x).tolist() == (2 * x).tolist()
+def test_steps_follow_the_seed_and_leave_the_callers_generators_alone(pairs, device):
+    def generators():
+        on_device = [] if device == "cpu" else torch.get_device_module(device).get_rng_state().tolist()
+        return torch.get_rng_state().tolist(), on_device
+
+    def losses(callers_seed):
+        plan = make_plan(pairs, read_config(QUICK | {"precision": "float32"}), None)
+        torch.manual_seed(callers_seed)
+        before = generators()
+        stepper = step.Stepper(plan, torch.device(device), required=True)
+        found = [stepper(number, 1e-5).item() for number in range(24)]
+        assert generators() == before
+        return found
+
+    assert losses(1) == pytest.approx(losses(2), abs=1e-3)
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -1,15 +1,19 @@
 """Each operator against its published formula, worked by hand on a small graph; and each one trains."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 import torch
 
 import stgcn
+from stgcn import tensor_files
 from stgcn.graph import learned
 from stgcn.graph.convolution import Graph
 from stgcn.graph.fixed import FIXED
 from stgcn.graph.nodes import pair_layout, parts_layout, walk_embedding, walk_visits
 from stgcn.network.architecture import Architecture
+from stgcn.network.model import Description, Model
 from stgcn.skeleton.layout import Layout
 from tests.support import BODY, QUICK
 from tools import springs
@@ -105,6 +109,44 @@ def test_sampled_edges_are_on_as_often_as_the_softmax_says():
     part.decide[-1].bias.data = torch.tensor([0, np.log(3)]).float()
     on = 3 * part(torch.zeros(1), torch.rand(2000, 2, 3, 2), torch.full((2000, 2), 0.5))
     assert set(on.round(decimals=4).unique().tolist()) == {0, 1} and on.mean().item() == pytest.approx(0.75, abs=0.02)
+
+
+def parameters_without_gradient(learn):
+    torch.manual_seed(0)
+    network = stgcn.STGCN(BODY, 3, architecture=Architecture(widths=(16,), learn=learn, drop_path=0))
+    for parameter in network.parameters():
+        parameter.data += 0.1 * torch.randn_like(parameter)  # opens the gates that start shut
+    network(torch.rand(2, 1, 4, 13, 3)).square().sum().backward()
+    return [name for name, value in network.named_parameters() if value.grad is None or not value.grad.any()]
+
+
+def test_every_learned_part_gets_a_gradient_in_any_order():
+    everything = [*learned.LEARNED]
+    orders = [*permutations(everything, 2), *permutations(everything, 3), everything, everything[::-1]]
+    for learn in orders:
+        assert parameters_without_gradient(learn) == [], learn
+
+
+def test_format_1_weights_still_attend_over_their_sampled_edges(tmp_path, monkeypatch):
+    """Listed before attention, sampled edges only gave it more neighbours, so each row still sums to 1."""
+    description = Description(
+        labels=("a", "b"),
+        layout=BODY.to_dict(),
+        architecture=Architecture(widths=(16,), graph="uniform", learn=("sampled", "attention")),
+    )
+    model = Model.untrained(description)
+    model.network.blocks[0].graph.learned["sampled"].decide[-1].bias.data = torch.tensor([0.0, 99]).repeat(8)  # all on
+    stored = description.model_dump(include={"labels", "layout", "architecture"}) | {"repeated": ["b"]}
+    with monkeypatch.context() as patch:
+        patch.setattr(tensor_files, "FORMAT_VERSION", 1)
+        tensor_files.write_tensors(tmp_path / "old", "weights", {"model": stored}, model.network.state_dict())
+    Model.load(tmp_path / "old").save(tmp_path / "saved again")
+
+    for name in "old", "saved again":
+        loaded = Model.load(tmp_path / name)
+        matrices = loaded.network.blocks[0].graph(torch.rand(1, 2, 13, 16), torch.full((1, 2), 0.5))
+        assert (matrices > 0).all() and torch.allclose(matrices.sum(-1), torch.tensor(1.0))
+        assert loaded.description.counted == ("b",)
 
 
 def test_hidden_springs_are_found_without_edge_labels():

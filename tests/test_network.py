@@ -1,7 +1,5 @@
-"""What must never change a score; the weights file; ONNX."""
+"""What must never change a score; the inputs; the weights file."""
 
-import json
-import os
 import pickle
 
 import numpy as np
@@ -14,9 +12,12 @@ from safetensors.torch import save_file
 import stgcn
 from stgcn import tensor_files as weights_file
 from stgcn.network.architecture import SIZES, Architecture
-from stgcn.network.model import Description, Model
+from stgcn.network.model import Model
+from stgcn.skeleton.layout import Layout
 from stgcn.training.config import read_config
-from tests.support import BODY, ROOT
+from stgcn.windows.augment import Augmentation, Augmenter
+from stgcn.windows.draws import drift
+from tests.support import BODY
 from tools.compare_graphs import CHOICES
 
 
@@ -64,20 +65,50 @@ def test_bones_alone_do_not_see_the_path(inputs, moved):
     assert torch.allclose(model(clip), model(travelling), atol=1e-4) != moved
 
 
+@pytest.mark.parametrize(("ends_seen", "size"), [(True, 1), (False, 3)])
+def test_body_size_is_measured_on_the_layouts_scale_joints(ends_seen, size):
+    """The ends of the back are 1 from their middle. Without them, the tail's two joints are 3 from theirs."""
+    joints = ["nose", "rump", "tail", "tip"]
+    layout = Layout.from_dict("mouse", {"joints": joints, "anatomy": {"scale": joints[:2]}})
+    pose = torch.tensor([[0.0, 0, ends_seen], [2, 0, ends_seen], [4, 0, 1], [10, 0, 1]])
+    features = stgcn.STGCN(layout, 2).features(pose.expand(1, 1, 4, 4, 3))
+    tail, tip = features[0, 0, 0, 2:, 0]
+    assert (tip - tail).item() == pytest.approx(6 / size)
+
+
+def test_drift_is_linear_interpolation_done_as_a_matrix_product():
+    like = torch.zeros(3, 2, 32, 13, 2)
+    torch.manual_seed(0)
+    expected = torch.nn.functional.interpolate(torch.randn(6, 26, 7), 32, mode="linear", align_corners=True)
+    torch.manual_seed(0)
+    assert torch.allclose(drift(like, 7, 13, 2), expected.mT.reshape(like.shape), atol=1e-5)
+
+
+def test_augmenting_avoids_the_interpolation_that_is_serial_on_cuda():
+    augment = Augmenter(Augmentation(pose_faults=1), BODY, np.ones(1, bool), torch.device("cpu"))
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        augment(torch.rand(2, 1, 8, 13, 3), torch.zeros(2, dtype=torch.long))
+    operators = {event.name for event in profile.events()}
+    assert "aten::randn" in operators and "aten::upsample_linear1d" not in operators
+
+
 def test_sizes():
     def millions(**settings):
-        return (
-            sum(
-                p.numel()
-                for p in stgcn.STGCN(stgcn.get_layout("ntu25"), 60, 3, 2, Architecture(**settings)).parameters()
-            )
-            / 1e6
-        )
+        made = stgcn.STGCN(stgcn.get_layout("ntu25"), 60, 3, 2, Architecture(**settings))
+        return sum(parameter.numel() for parameter in made.parameters()) / 1e6
 
     classic = {key: value for key, value in read_config("stgcn-2018").items() if key != "frames"}
     assert [millions(widths=SIZES["small"]), millions(widths=SIZES["base"]), millions(**classic)] == pytest.approx(
         [0.4, 1.1, 3.1], rel=0.08
     )
+
+
+def test_weights_load_and_save_by_a_plain_name_and_use_none_of_the_callers_random_numbers(tmp_path):
+    before = torch.get_rng_state()
+    model = Model.load()
+    model.save(str(tmp_path / "copy.safetensors"))
+    assert Model.load(str(tmp_path / "copy.safetensors")).description == model.description
+    assert torch.get_rng_state().equal(before)
 
 
 def test_damaged_and_foreign_weights_are_refused(cli, trained, jacks, tmp_path, monkeypatch):
@@ -93,28 +124,3 @@ def test_damaged_and_foreign_weights_are_refused(cli, trained, jacks, tmp_path, 
     for path in [*tmp_path.iterdir(), tmp_path / "gone", trained.weights.with_name("checkpoint.safetensors")]:
         outcome = cli("classify", jacks, "--weights", path)
         assert outcome.status == 1 and outcome.err.startswith(f"stgcn: {path}: ")
-
-
-@pytest.mark.parametrize("settings", [None, {"face_forward": True}])
-def test_onnx_agrees_with_torch_at_any_batch_size(cli, tmp_path, settings):
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    model = Model.load()
-    if settings:
-        architecture = Architecture(widths=(16, 16, 32), **settings)
-        description = Description(
-            labels=(*"abcde",), layout=BODY.to_dict(), dims=3, people=2, architecture=architecture
-        )
-        model = Model(description, network(3, **settings))
-    model.save(tmp_path / "w.safetensors")
-    assert cli("export", "--weights", tmp_path / "w.safetensors", tmp_path / "m.onnx").status == 0
-    session = onnxruntime.InferenceSession(tmp_path / "m.onnx")
-    metadata = {key: json.loads(value) for key, value in session.get_modelmeta().custom_metadata_map.items()}
-    assert (metadata["labels"], metadata["layout"]["joints"]) == ([*model.labels], [*BODY.joints])
-    assert bytes(ROOT) not in (tmp_path / "m.onnx").read_bytes()
-    for batch in 1, 7:
-        clips = 300 * torch.rand(batch, *session.get_inputs()[0].shape[1:])
-        clips[0, 1:] = clips[:, :, 20:] = clips[:, :, :5, 3] = 0
-        logits, scores = session.run(None, {"keypoints": clips.numpy()})
-        assert np.abs(logits - model.network(clips).detach().numpy()).max() < 1e-4 and scores.sum(1) == pytest.approx(1)

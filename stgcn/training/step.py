@@ -134,6 +134,8 @@ class _Learner:
         rate = torch.tensor(config.learning_rate, device=device if self.capturable else CPU)
         groups = _parameter_groups(network, config.weight_decay)
         self.optimiser = torch.optim.AdamW(groups, rate, _ADAM_BETAS, fused=True, capturable=self.capturable)
+        # The steps before a capture are plain ones, and torch would advise the user against `capturable` in them.
+        self.optimiser._warned_capturable_if_run_uncaptured = True
 
     def __call__(self, windows: Tensor, labels: Tensor, bodies: Tensor) -> Tensor:
         self.optimiser.zero_grad()
