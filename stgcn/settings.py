@@ -1,10 +1,11 @@
 """The base of every group of settings: frozen, checked, and helpful about misspelt keys. Imports only `errors`."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from stgcn.errors import StgcnError, nearest
+from stgcn.errors import InputError, nearest
 
 
 class Settings(BaseModel):
@@ -12,15 +13,18 @@ class Settings(BaseModel):
 
     @classmethod
     def parse(cls, values: Any, source: object) -> Self:
-        """Check `values`; what is wrong is reported as a fault of `source`."""
+        """Check `values`. The first thing that is wrong is raised as an `InputError` of `source`."""
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            problem = error.errors()[0]
-            key = ".".join(map(str, problem["loc"]))
-            if problem["type"] == "extra_forbidden":
-                raise StgcnError(f"{source}: unknown key '{key}'; {nearest(key, cls.model_fields)}") from None
-            reason = problem["msg"].removeprefix("Value error, ")
-            raise StgcnError(
-                f"{source}: {key}: {reason}, not {problem['input']!r:.60}" if key else f"{source}: {reason}"
-            ) from None
+            raise InputError(source, cls._explained(error.errors()[0])) from None
+
+    @classmethod
+    def _explained(cls, problem: Mapping[str, Any]) -> str:
+        key = ".".join(map(str, problem["loc"]))
+        if problem["type"] == "extra_forbidden":
+            return f"unknown key '{key}'; {nearest(key, cls.model_fields)}"
+        reason = problem["msg"].removeprefix("Value error, ")
+        if not key:  # a rule about several keys, which names them itself
+            return reason
+        return f"{key}: {reason}, not {problem['input']!r:.60}"
