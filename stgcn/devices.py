@@ -1,6 +1,5 @@
 """Choosing where and in what precision to compute, and getting tensors and random numbers there."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
@@ -80,7 +79,7 @@ def _for_this_rank(device: torch.device, required: bool) -> torch.device:
     if device.type == "mps":
         raise UsageError("mps cannot be used under torchrun; run without torchrun, or pass --device cpu")
 
-    ranks = int(os.environ.get("LOCAL_WORLD_SIZE", cluster.local_rank() + 1))
+    ranks = cluster.local_size()
     gpus = torch.cuda.device_count()
     if device.index is not None and ranks > 1:
         raise UsageError(f"{device} would put every rank on one GPU; pass --device cuda, which gives each its own")

@@ -8,8 +8,8 @@ from stgcn.errors import StgcnError
 
 log = logging.getLogger(__name__)
 
-_TOLERANCE = 0.1
-"""Of a result's size. Rounding to 16 bits stays under a fifth of this, and a wrong kernel is off by the whole size."""
+_TOLERANCE = 0.05
+"""Of a result's size. Rounding to 16 bits stays under a tenth of this, and a wrong kernel is off by the whole size."""
 
 
 class MismatchError(Exception):

@@ -20,8 +20,8 @@ T = TypeVar("T")
 # The trial is a drawn person, on whom the models are sure, so that rounding cannot tip any decision.
 _TRIAL_SIDE = 320
 _TRIAL_SQUARE = Square(_TRIAL_SIDE / 2, _TRIAL_SIDE / 2, _TRIAL_SIDE)
-_MOST_PIXELS_OFF = 0.02 * _TRIAL_SIDE
-_MOST_SCORE_OFF = 0.1
+_MOST_PIXELS_OFF = 0.01 * _TRIAL_SIDE
+_MOST_SCORE_OFF = 0.05
 
 
 def proven_runtime(models: PoseModels, device: str | None, plain: Callable[[], Runtime], required: bool) -> Runtime:
