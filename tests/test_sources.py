@@ -35,7 +35,7 @@ def camera(monkeypatch):
     def plug_in(images, others=None):
         fake = FakeCamera(images)
         monkeypatch.setattr(cv2, "VideoCapture", lambda index: fake)
-        monkeypatch.setattr(sources, "cameras", lambda: others or {})
+        monkeypatch.setattr("stgcn.video.camera.cameras", lambda: others or {})
         return fake
 
     return plug_in
@@ -93,7 +93,7 @@ def test_a_dropped_stream_reconnects_and_its_password_is_never_shown(cli, jacks,
         def log_message(self, *message):
             pass
 
-    monkeypatch.setattr(sources, "RECONNECT", 1.0)
+    monkeypatch.setattr("stgcn.video.stream.RECONNECT", 1.0)
     with http.server.HTTPServer(("127.0.0.1", 0), Camera) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://me:s3cret@127.0.0.1:{server.server_port}/live?token=s3cret"

@@ -1,0 +1,86 @@
+"""Turning a video track's packets into frames, past any that are damaged."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import chain
+
+import av
+
+from stgcn.errors import InputError
+from stgcn.limits import LIMITS
+from stgcn.video.container import pixel_limit
+
+_OVERSIZED_IN_A_ROW = 5
+"""A damaged frame may claim any size. So many in a row that are too large mean it."""
+
+
+class Decoder:
+    """Decodes `stream`, of the video called `name`, on so many `threads`; 0 is one for each core."""
+
+    def __init__(self, name: str, stream: av.VideoStream, threads: int) -> None:
+        self._name = name
+        self.stream = stream
+        self._codec = stream.codec_context
+        self._codec.options = pixel_limit()
+        self._codec.thread_count = threads
+        self._codec.thread_type = "SLICE" if threads == 1 else "AUTO"
+        # HEVC would hold back every frame from a lost one to the next keyframe. Others patch them up, as players do.
+        self._flags_dependants = self._codec.name == "hevc"
+        if self._flags_dependants:
+            self._codec.flags |= av.codec.context.Flags.output_corrupt
+        # The container's word on the shape of pixels overrules the codec's, until the codec announces a change.
+        self._pixel_aspect = float(stream.sample_aspect_ratio or 1)
+        self._announced_aspect: Fraction | None = None
+        self._has_decoded = False
+        self._oversized = 0
+        self.has_failed = False
+        """Whether any packet so far was refused."""
+
+    def frames(self, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
+        """The frames in those of `packets` that are this track's."""
+        has_begun = False
+        for packet in chain(packets, [None]):
+            if packet is not None and packet.stream_index != self.stream.index:
+                continue
+            for decoded in self._decode(packet):
+                # Before the first keyframe there is nothing to patch a frame up from.
+                has_begun = has_begun or not (self._flags_dependants and decoded.is_corrupt)
+                if has_begun:
+                    yield decoded
+
+    def is_glitched(self, decoded: av.VideoFrame) -> bool:
+        """Whether the frame's own data is damaged, and not just that of one which it builds on."""
+        return decoded.is_corrupt and not self._flags_dependants
+
+    def _decode(self, packet: av.Packet | None) -> list[av.VideoFrame]:
+        """The frames that are ready after `packet`. None ends the track, and gives those that were held back."""
+        try:
+            frames = self._codec.decode(packet)
+        except av.FFmpegError as error:
+            self.has_failed = True
+            self._check_size(error)
+            return []  # players skip a damaged frame too
+        if frames:
+            self._oversized = 0
+        return frames
+
+    def _check_size(self, error: av.FFmpegError) -> None:
+        """To a decoder, frames that outgrow the limit are errors like any other."""
+        pixels = self._codec.width * self._codec.height
+        has_forgotten_size = pixels == 0 and isinstance(error, av.ArgumentError)
+        if has_forgotten_size or pixels > LIMITS["pixels"]:
+            self._oversized += 1
+        if self._oversized >= _OVERSIZED_IN_A_ROW:
+            raise InputError(self._name, f"its frames grow outside the limit of {LIMITS['pixels']:,} pixels") from None
+
+    def pixel_aspect(self, decoded: av.VideoFrame) -> float:
+        """A pixel's width over its height. To be asked of each frame in turn."""
+        # A change comes with a keyframe, but is announced while the frames before that are still coming out.
+        announced = self._codec.sample_aspect_ratio
+        if not self._has_decoded:
+            self._announced_aspect = announced
+        elif decoded.key_frame and announced != self._announced_aspect:
+            self._announced_aspect = announced
+            self._pixel_aspect = float(announced or 1)
+        self._has_decoded = True
+        return self._pixel_aspect
