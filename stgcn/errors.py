@@ -1,6 +1,7 @@
 """The errors that users are meant to read. Code tells them apart by their type, never by their text."""
 
-from collections.abc import Iterable
+import inspect
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 
 
@@ -35,3 +36,12 @@ def nearest(word: str, known: Iterable[str]) -> str:
     if close:
         return f"did you mean '{close[0]}'?"
     return f"choose from {', '.join(words)}"
+
+
+def check_keywords(given: Iterable[str], known: type, function: Callable[..., object] | None = None) -> None:
+    """Refuse a keyword that the TypedDict `known` lacks. The hint may also name one of `function`'s own."""
+    names = list(known.__annotations__)
+    for keyword in given:
+        if keyword not in names:
+            own = inspect.getfullargspec(function).kwonlyargs if function else []
+            raise UsageError(f"unknown option '{keyword}'; {nearest(keyword, names + own)}")

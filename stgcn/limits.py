@@ -1,8 +1,10 @@
-"""The largest inputs that are accepted, each well above real use."""
+"""The largest inputs that are accepted, each well above real use, and the checks of numbers that users give."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
-from stgcn.errors import InputError
+from stgcn.errors import InputError, UsageError
 
 LIMITS = {
     "frames": 2_000_000,  # in one skeleton clip or video: 18 hours at 30 fps
@@ -25,6 +27,19 @@ def check_limit(what: str, count: float, source: object) -> None:
 def check_clip(shape: Sequence[int], source: object) -> None:
     """Refuse a clip of (frames, bodies, joints) before any memory is spent on it."""
     frames, bodies, joints = shape
-    for what, count in ("frames", frames), ("bodies", bodies), ("joints", joints):
-        check_limit(what, count, source)
+    check_limit("frames", frames, source)
+    check_limit("bodies", bodies, source)
+    check_limit("joints", joints, source)
     check_limit("keypoints", frames * bodies * joints, source)
+
+
+def number(value: Any, name: str, low: float, high: float = math.inf) -> float:
+    """The option `name` as a float, whether it came as a number, a tensor or text. It must be from `low` to `high`."""
+    try:
+        converted = float(value)
+    except (TypeError, ValueError, OverflowError):
+        converted = math.nan
+    if not low <= converted <= high:
+        allowed = f"from {low:g} to {high:g}" if high < math.inf else f"of {low:g} or more"
+        raise UsageError(f"{name} must be a number {allowed}, not {value!r:.40}")
+    return converted

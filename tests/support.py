@@ -17,6 +17,7 @@ from stgcn.datasets.store import write_store
 from stgcn.figure import moves
 from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.sequence import Skeletons
+from stgcn.video.reader import read_frames  # noqa: F401
 
 ROOT = Path(__file__).parents[1]
 BODY = get_layout("body13")
@@ -84,13 +85,6 @@ def gesture_store(path, names=("still", "right_wrist", "left_ankle"), count=20, 
         for i in range(count)
     ]
     return write_store(Dataset("gestures", clips), path, path)
-
-
-def read_frames(path):
-    from stgcn.video.reader import Video
-
-    with Video.file(path) as video:
-        return [picture.frame for picture in video.pictures()]
 
 
 def encode(path, images, times=None, codec="libx264", pixel_format="yuv420p", rotation=0, aspect=None, options=None):

@@ -14,7 +14,8 @@ from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
 from stgcn.pose.landmarker import detect, landmarker
 from stgcn.pose.models import load_models
-from tests.support import encode, pixels, read_frames
+from stgcn.video.reader import read_frames
+from tests.support import encode, pixels
 
 
 def test_help_imports_nothing_heavy():

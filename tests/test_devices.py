@@ -15,6 +15,7 @@ from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.store import write_store
 from stgcn.network.model import Model
 from stgcn.network.scoring import Scorer
+from stgcn.timeline.clips import clip_scores
 from stgcn.training import step
 from stgcn.training.config import read_config
 from stgcn.training.plan import make_plan
@@ -110,21 +111,26 @@ def test_bulk_scores_are_close_to_exact_ones(gestures, device):
     )
     exact, fast = Scorer(model, torch.device("cpu")), Scorer(model, torch.device(device), bulk=True)
     for _ in range(5):  # past the point where CUDA starts replaying
-        assert np.abs(fast.of_clips(bank.resident(fast.device), clips) - exact.of_clips(bank, clips)).max() < 0.05
+        assert (
+            np.abs(clip_scores(fast, bank.resident(fast.device), clips) - clip_scores(exact, bank, clips)).max() < 0.05
+        )
 
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_the_pose_models_in_torch_agree_with_litert(jacks, device):
     from stgcn.parallel import ordered_map
     from stgcn.pose.blazepose import Square
-    from stgcn.tracks.extraction import PoseEstimator
+    from stgcn.pose.options import PoseOptions
+    from stgcn.tracks.extraction import Extractor
+    from stgcn.tracks.timing import Timing
 
-    estimators = PoseEstimator(pose="litert"), PoseEstimator(pose="torch", device=device)
+    estimators = Extractor(PoseOptions(pose="litert")), Extractor(PoseOptions(pose="torch", device=device))
     image, squares = read_frames(jacks)[0].image, [Square(213, 120, 426), Square(200, 130, 240, 0.2)]
     ours, theirs = (
-        [(score, *square) for found in e.runtime.detect(image, squares) for score, square in found] for e in estimators
+        [(score, *square) for found in e.source.runtime.detect(image, squares) for score, square in found]
+        for e in estimators
     )
     assert len(ours) == 2 and np.array(theirs) == pytest.approx(np.array(ours), rel=0.02, abs=0.02)
-    expected = estimators[0].extract(jacks, end=0.7).people[1].keypoints
-    for tracks in ordered_map(lambda video: estimators[1].extract(video, end=0.7), [jacks] * 3, 3):
+    expected = estimators[0].extract(jacks, Timing(end=0.7)).people[1].keypoints
+    for tracks in ordered_map(lambda video: estimators[1].extract(video, Timing(end=0.7)), [jacks] * 3, 3):
         assert np.median(np.abs(tracks.people[1].keypoints - expected)[..., :2]) < 0.5

@@ -15,9 +15,10 @@ from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip, drawn_frames
 from stgcn.output.drawing import annotated
 from stgcn.output.lettering import tag
+from stgcn.pose.blazepose import LAYOUT
 from stgcn.timeline.results import Sighting
-from stgcn.video.reader import Frame
-from tests.support import encode, finish, pixels, read_frames, require, start
+from stgcn.video.reader import Frame, read_frames
+from tests.support import encode, finish, pixels, require, start
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +55,7 @@ def test_a_session_forgets_old_poses_and_people(recognizer):
     session, points = recognizer.session(), pixels(moves.standing, 1)[0]
     for number in range(600):
         session.push_keypoints(points + (5000 * (number // 100), 0), number / 10)
-    assert sum(len(one.history) for one in session._followed.values()) < 30
+    assert sum(len(one.history) for one in session._labeller._followed.values()) < 30
     assert session.push_keypoints(None, 61).people == session.push_keypoints(points * np.nan, 62).people == []
     with pytest.raises(stgcn.StgcnError, match="times must rise"):
         session.push_keypoints(points, 5)
@@ -123,7 +124,7 @@ def test_labels_in_other_scripts_get_their_own_glyphs():
 def test_drawing_fits_any_frame(size):
     keypoints = np.random.default_rng(0).uniform(1, 2 * max(size), (33, 3))
     image = annotated(
-        Frame(0, np.zeros((*size, 3), np.uint8)), [Sighting(1, "x" * 200, 0.5, {}, keypoints)], ["30 fps"], "go"
+        Frame(0, np.zeros((*size, 3), np.uint8)), [Sighting(1, "x" * 200, 0.5, {}, keypoints)], LAYOUT, ["30 fps"], "go"
     )
     assert image.any() and max(image.shape) >= 360
 

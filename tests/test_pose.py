@@ -13,17 +13,18 @@ from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip, drawn_frames
 from stgcn.figure.painting import paint, room
 from stgcn.pose import models as pose_models
+from stgcn.pose.options import PoseOptions
 from stgcn.skeleton.sequence import body_centre
-from stgcn.tracks.extraction import PoseEstimator
-from stgcn.video.reader import Frame
-from tests.support import BODY, encode, read_frames
+from stgcn.tracks.extraction import Extractor
+from stgcn.video.reader import Frame, read_frames
+from tests.support import BODY, encode
 
 STILLS = ["jumping_jacks/webavarnj_01", "sitting_down/icesi_03", "squat/gym_07", "walking/icesi_09", "pull_up/gym_17"]
 
 
 @pytest.fixture(scope="module")
 def estimator():
-    return PoseEstimator()
+    return Extractor(PoseOptions())
 
 
 def settled(estimator, image):
@@ -34,7 +35,7 @@ def settled(estimator, image):
 
 
 def test_ours_agrees_with_the_stock_landmarker_on_stills(footage):
-    ours, stock = PoseEstimator(1), PoseEstimator(1, "mediapipe")
+    ours, stock = Extractor(PoseOptions(1)), Extractor(PoseOptions(1, "mediapipe"))
     images = [read_frames(footage / f"{name}.mp4")[5].image for name in STILLS]
     apart = np.array([np.hypot(*(settled(ours, image) - settled(stock, image))[:, :2].T) for image in images])
     assert np.median(apart) < 1 and np.median(apart, axis=1).max() < 2  # the last body is half out of the picture
@@ -84,7 +85,7 @@ def test_people_is_the_most_followed_at_once(tmp_path):
     path = draw_clip(
         tmp_path / "three.mp4", [Actor(moves.standing, x, shirt=i) for i, x in enumerate((0.2, 0.5, 0.8))], 1
     )
-    assert [len(PoseEstimator(most).extract(path).people) for most in (1, 2, 4)] == [1, 2, 3]
+    assert [len(Extractor(PoseOptions(most)).extract(path).people) for most in (1, 2, 4)] == [1, 2, 3]
 
 
 def test_ids_survive_crossing(estimator, tmp_path):

@@ -12,9 +12,11 @@ from stgcn.datasets.store import write_store
 from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
 from stgcn.skeleton.sequence import Skeletons
-from stgcn.timeline import offline as timeline
-from stgcn.timeline.segments import repetitions, runs, steady_path
-from tests.support import BODY, QUICK, encode, pixels, read_frames
+from stgcn.timeline import moments
+from stgcn.timeline.repetitions import count_repetitions
+from stgcn.timeline.segments import runs, steady_path
+from stgcn.video.reader import read_frames
+from tests.support import BODY, QUICK, encode, pixels
 from tools.corpus.synthetic import Inventor
 
 
@@ -60,7 +62,7 @@ def test_repetitions_in_drawn_video(recognizer, tmp_path, move, seconds, count):
 def test_repetitions_at_any_pace_through_noise(count, pace, seed):
     points = pixels(lambda times: moves.squat(times * pace), 2 * count / pace, 15)
     points = points + np.random.default_rng(seed).normal(0, 2, points.shape)
-    assert repetitions(Skeletons.of(points[:, None], BODY, fps=15)) == count
+    assert count_repetitions(Skeletons.of(points[:, None], BODY, fps=15)) == count
 
 
 def test_a_blip_is_smoothed_away_and_a_second_is_not():
@@ -72,7 +74,7 @@ def test_a_blip_is_smoothed_away_and_a_second_is_not():
 def test_scoring_in_chunks_changes_no_segment(recognizer, monkeypatch):
     points = np.concatenate([pixels(move, 5) for move in (moves.waving, moves.running, moves.jumping_jacks)])
     whole = spans(recognizer.classify(points).people[0])
-    monkeypatch.setattr(timeline, "_CHUNK", 7)
+    monkeypatch.setattr(moments, "_CHUNK", 7)
     assert spans(recognizer.classify(points).people[0]) == [near(*span) for span in whole]
 
 

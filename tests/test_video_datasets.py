@@ -13,7 +13,7 @@ from stgcn.errors import StgcnError
 from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
 from stgcn.skeleton.sequence import body_centre
-from stgcn.tracks.extraction import PoseEstimator
+from stgcn.tracks.extraction import Extractor
 
 
 def test_messy_class_folders_train_with_no_config(cli, tmp_path, jacks):
@@ -41,8 +41,8 @@ def test_split_folders_the_cache_and_a_clip_in_two_splits(cli, tmp_path, monkeyp
     (tmp_path / "in/test/wave").mkdir(parents=True)
     shutil.copy(clip, tmp_path / "in/test/wave/renamed.mp4")
     added = draw_clip(tmp_path / "in/Train/_unlabelled/b.mp4", [Actor(moves.waving, 0.42)], 1, (320, 240))
-    extracted, extract = [], PoseEstimator.extract
-    monkeypatch.setattr(PoseEstimator, "extract", lambda self, path: extracted.append(path) or extract(self, path))
+    extracted, extract = [], Extractor.extract
+    monkeypatch.setattr(Extractor, "extract", lambda self, path: extracted.append(path) or extract(self, path))
     outcome = cli("preprocess", tmp_path / "in", tmp_path / "out", "--overwrite")
     assert extracted == [added] and "(unlabelled)" in outcome.out
     assert "Train/wave/a.mp4 (train) = test/wave/renamed.mp4 (test)" in outcome.out

@@ -12,11 +12,12 @@ import cv2
 import numpy as np
 
 import stgcn
-from stgcn.datasets.videos import cached_tracks
 from stgcn.labels import UNKNOWN
+from stgcn.pose.options import PoseOptions
 from stgcn.skeleton.sequence import body_centre
 from stgcn.timeline.results import Result
-from stgcn.tracks.extraction import PoseEstimator
+from stgcn.tracks.cache import cached_tracks
+from stgcn.tracks.extraction import Extractor
 from stgcn.training.evaluation import Evaluation
 from stgcn.video.reader import Frame, Pace, Video
 from stgcn.video.writer import video_writer
@@ -74,7 +75,7 @@ class Validation:
 
     @cached_property
     def _results(self) -> list[Result]:
-        estimator = PoseEstimator()
+        estimator = Extractor(PoseOptions())
         files = sorted(self.videos.glob("*/*.mp4"))
         return [self.recognizer.label(cached_tracks(estimator, file), str(file)) for file in files]
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import stgcn
-from stgcn.text import printable, table
+from stgcn.cli.printer import Printer
 
 if TYPE_CHECKING:
     from stgcn.timeline.results import FrameResult, Result
@@ -14,94 +14,87 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def _say(text: str) -> None:
-    print(text, flush=True)
-
-
-def _show_result(result: "Result", json: bool) -> None:
-    if json:
-        _say(jsonlib.dumps(result.to_dict()))
-        return
-    verdict = f"{result.label} ({result.score:.0%})" if result.label else "nobody seen"
-    _say(printable(f"{result.source}: {verdict}"))
-    rows = [
-        (
-            f"  #{person.id}",
-            f"{part.start:.1f}",
-            f"{part.end:.1f}",
-            part.label,
-            f"{part.score:.0%}",
-            part.repetitions or "",
-        )
-        for person in result.people
-        for part in person.segments
-    ]
-    if rows:
-        _say(table(("  person", "start", "end", "label", "score", "repetitions" * any(row[-1] for row in rows)), rows))
-
-
 def demo(json: bool = False, **options: Any) -> bool:
-    _show_result(stgcn.demo(**options), json)
+    Printer().say(_as_text(stgcn.demo(**options), json))
     return True
 
 
 def classify(json: bool = False, **options: Any) -> bool:
+    printer = Printer(has_more_to_do=_asks_for(options, "save", "csv", "vtt", "keypoints"))
     failures = []
 
     def report(error: Exception) -> None:
         failures.append(error)
         log.error(error)
 
-    stgcn.classify(**options, on_result=lambda result: _show_result(result, json), on_error=report)
-    return not failures
+    stgcn.classify(**options, on_result=lambda result: printer.say(_as_text(result, json)), on_error=report)
+    return not failures and not printer.failed
 
 
 def webcam(json: bool = False, **options: Any) -> bool:
     import torch
 
-    def report(result: "FrameResult") -> None:
+    from stgcn.output.result_text import change_dict, change_text
+
+    printer = Printer(has_more_to_do=_asks_for(options, "save"))
+
+    def print_changes(result: "FrameResult") -> None:
         for person in result.people:
-            if person.changed and "record" not in options:
-                change = {"time": round(result.time, 3), "id": person.id, "label": person.label, "score": person.score}
-                line = f"{result.time:7.1f} s  #{person.id}  {printable(person.label)} ({person.score:.0%})"
-                _say(jsonlib.dumps(change) if json else line)
+            if person.changed and json:
+                printer.say(jsonlib.dumps(change_dict(result.time, person)))
+            elif person.changed:
+                printer.say(change_text(result.time, person))
 
     torch.set_num_threads(1)  # a few windows at a time: idle threads would only spin on the pose models' cores
-    stgcn.webcam(**options, on_frame=report)
-    return True
+    stgcn.webcam(**options, on_frame=None if "record" in options else print_changes)
+    return not printer.failed
 
 
 def preprocess(**options: Any) -> bool:
     from stgcn.datasets.summary import summary
 
     store = stgcn.preprocess(**options)
-    _say(summary(store))
+    Printer().say(summary(store))
     return not store.unreadable
 
 
 def train(**options: Any) -> bool:
+    from stgcn.allocator import keep_freed_memory
     from stgcn.output.accuracy_text import trained_text
 
-    _say(trained_text(stgcn.train(**options)))
+    keep_freed_memory()
+    Printer().say(trained_text(stgcn.train(**options)))
     return True
 
 
 def evaluate(json: bool = False, **options: Any) -> bool:
+    from stgcn.allocator import keep_freed_memory
     from stgcn.output.accuracy_text import evaluation_text
 
+    keep_freed_memory()
     evaluation = stgcn.evaluate(**options)
-    _say(jsonlib.dumps(evaluation.to_dict()) if json else evaluation_text(evaluation))
+    Printer().say(jsonlib.dumps(evaluation.to_dict()) if json else evaluation_text(evaluation))
     return not evaluation.unreadable
 
 
 def explain(**options: Any) -> bool:
-    _say(str(stgcn.explain(**options).page))
+    Printer().say(str(stgcn.explain(**options).page))
     return True
 
 
 def export(**options: Any) -> bool:
-    _say(str(stgcn.export(**options)))
+    Printer().say(str(stgcn.export(**options)))
     return True
+
+
+def _as_text(result: "Result", json: bool) -> str:
+    from stgcn.output.result_text import result_text
+
+    return jsonlib.dumps(result.to_dict()) if json else result_text(result)
+
+
+def _asks_for(options: dict[str, Any], *names: str) -> bool:
+    return any(options.get(name) for name in names)
 
 
 COMMANDS: dict[str, Callable[..., bool]] = {

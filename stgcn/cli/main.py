@@ -11,33 +11,25 @@ from typing import NoReturn
 
 from stgcn import cluster
 from stgcn.cli import parser
+from stgcn.cli.printer import Messages
 from stgcn.errors import StgcnError, UsageError
 
 log = logging.getLogger("stgcn")
 
 
-class _Messages(logging.Handler):
-    """One line on stderr for each, with no credentials and nothing that a terminal would obey."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        from stgcn.text import printable, redacted
-
-        prefix = "stgcn: " if record.levelno >= logging.ERROR else ""
-        print(prefix + printable(redacted(record.getMessage())), file=sys.stderr, flush=True)
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
     """The exit status: 0, 1 when an input failed, 2 on wrong usage, 130 when interrupted."""
-    handler = _Messages(logging.ERROR if cluster.rank() else logging.INFO)
+    handler = Messages(logging.ERROR if cluster.rank() else logging.INFO)
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        with redirect_stdout(StringIO() if cluster.rank() else sys.stdout):
-            return 0 if _dispatch(vars(parser.build().parse_args(arguments))) else 1
+        with redirect_stdout(StringIO() if cluster.rank() else sys.stdout):  # under torchrun, only rank 0 prints
+            all_done = _dispatch(vars(parser.build().parse_args(arguments)))
+        return 0 if all_done else 1
     except StgcnError as error:
         log.error(error)
         return 2 if isinstance(error, UsageError) else 1
-    except BrokenPipeError:
+    except BrokenPipeError:  # the reader has had enough, and there are no files to write
         return 0
     except OSError as error:
         log.error(f"{error.filename}: {error.strerror}" if error.filename else error)
@@ -63,6 +55,7 @@ def _dispatch(options: dict[str, object]) -> bool:
 
 
 def run(*leading: str) -> NoReturn:
+    """The whole process. `leading` words go before the user's own."""
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # its calls here are tiny, and the cores are busy already
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

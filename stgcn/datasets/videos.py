@@ -1,10 +1,8 @@
 """Video datasets: class folders or a CSV. Each video's poses are estimated once, and cached by its content."""
 
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -13,40 +11,17 @@ from stgcn.datasets.clips import Clip, Dataset, ReadOptions, Skipped, label_and_
 from stgcn.datasets.entries import Entry, matching
 from stgcn.datasets.table import Excerpt, read_table
 from stgcn.errors import StgcnError
-from stgcn.files import atomic, cache_folder, sha256
 from stgcn.parallel import ordered_map, progress
-from stgcn.skeleton.catalogue import get_layout
+from stgcn.pose.options import PoseOptions
 from stgcn.skeleton.sequence import Skeletons
-from stgcn.tracks.extraction import PoseEstimator, Tracks
+from stgcn.tracks.cache import cached_tracks
+from stgcn.tracks.extraction import Extractor
 from stgcn.tracks.main_people import prominence
+from stgcn.tracks.recording import Tracks
 from stgcn.video.reader import SUFFIXES
 
-_TRACKER_VERSION = 1  # raise it when the same video would give other poses
 
-
-def cached_tracks(estimator: PoseEstimator, video: Path) -> Tracks:
-    if not video.is_file():
-        raise StgcnError(f"{video}: no such file")
-    settings = f"{_TRACKER_VERSION}-{estimator.back_end}-{estimator.people}-{estimator.models.fingerprint}"
-    file = cache_folder("poses") / settings / f"{sha256(video)}.npz"
-    layout = get_layout("blazepose33")
-    try:
-        with file.open("rb") as stream, np.load(stream) as saved:
-            people = {
-                id: Skeletons(saved[f"keypoints{id}"], saved[f"times{id}"], layout) for id in saved["ids"].tolist()
-            }
-            return Tracks(people, float(saved["duration"]))
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        tracks = estimator.extract(video)
-    arrays = {
-        f"{name}{id}": getattr(track, name) for id, track in tracks.people.items() for name in ("keypoints", "times")
-    }
-    with atomic(file, shared=True) as unfinished:
-        np.savez(unfinished, ids=[*tracks.people], duration=tracks.duration, **arrays)
-    return tracks
-
-
-def _clips_of(estimator: PoseEstimator, excerpts: list[Excerpt]) -> list[Clip | Skipped]:
+def _clips_of(estimator: Extractor, excerpts: list[Excerpt]) -> list[Clip | Skipped]:
     file = excerpts[0].file
     try:
         tracks = cached_tracks(estimator, file)
@@ -61,18 +36,18 @@ def _clip(excerpt: Excerpt, tracks: Tracks) -> Clip | Skipped:
     if excerpt.start >= tracks.duration:
         return Skipped(excerpt.name, f"starts after the video ends, at {tracks.duration:.1f} s", True)
     people = [track.between(excerpt.start, excerpt.end) for track in tracks.people.values()]
-    nobody = Skeletons.of(np.zeros((0, 1, 33, 2)), get_layout("blazepose33"))
+    nobody = Skeletons.of(np.zeros((0, 1, len(tracks.layout), 2)), tracks.layout)
     main = max(filter(len, people), key=prominence, default=nobody)
     return Clip(excerpt.name, excerpt.label, main, excerpt.split, excerpt.group)
 
 
-def _estimator(options: ReadOptions) -> PoseEstimator:
-    return PoseEstimator(options.people, options.pose, options.pose_model, options.device, many=True).ready()
+def _estimator(options: ReadOptions) -> Extractor:
+    return Extractor(PoseOptions(options.people, options.pose, options.pose_model, options.device), many=True).ready()
 
 
 def _extract(videos: Sequence[list[Excerpt]], options: ReadOptions) -> Iterator[Clip | Skipped]:
     estimator = _estimator(options)
-    for clips in ordered_map(partial(_clips_of, estimator), videos, estimator.workers):
+    for clips in ordered_map(partial(_clips_of, estimator), videos, estimator.source.workers):
         yield from clips
 
 

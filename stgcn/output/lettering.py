@@ -10,6 +10,8 @@ from PIL import Image, ImageDraw, ImageFont
 from stgcn.text import printable
 
 Colour = tuple[int, int, int]
+_LONGEST = 80  # characters
+_PADDING, _BASELINE, _HEIGHT = 0.25, 1.05, 1.4  # of a tag, in font sizes
 
 
 @cache
@@ -35,14 +37,17 @@ def _font_with(letters: frozenset[str]) -> str:
     """The first installed font that has the most of these letters."""
     from matplotlib.ft2font import FT2Font
 
-    best, most = _installed_fonts()[0], 0
+    best = _usual_font()
+    most = 0
     for path in _installed_fonts():
         try:
             font = FT2Font(path)
         except (OSError, RuntimeError):
             continue
-        if (count := sum(bool(font.get_char_index(ord(letter))) for letter in letters)) > most:
-            best, most = path, count
+        count = sum(font.get_char_index(ord(letter)) != 0 for letter in letters)
+        if count > most:
+            best = path
+            most = count
         if most == len(letters):
             break
     return best
@@ -57,8 +62,9 @@ def font_for(text: str) -> str:
 @lru_cache(1024)
 def tag(text: str, size: int, background: Colour, ink: Colour = (255, 255, 255)) -> np.ndarray:
     """One line of text on a plain box, as RGB; boxes of one size are of one height."""
-    text = printable(text)[:80]
+    text = printable(text)[:_LONGEST]
     font = ImageFont.truetype(font_for(text), size)
-    image = Image.new("RGB", (round(font.getlength(text) + 0.5 * size), round(1.4 * size)), background)
-    ImageDraw.Draw(image).text((0.25 * size, 1.05 * size), text, ink, font, anchor="ls")
+    width = round(font.getlength(text) + 2 * _PADDING * size)
+    image = Image.new("RGB", (width, round(_HEIGHT * size)), background)
+    ImageDraw.Draw(image).text((_PADDING * size, _BASELINE * size), text, ink, font, anchor="ls")
     return np.asarray(image)

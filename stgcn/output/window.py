@@ -9,6 +9,8 @@ import numpy as np
 from stgcn.errors import StgcnError
 
 _TITLE = "stgcn"
+_WIDEST, _TALLEST = 1280, 900  # pixels, when it opens
+_QUIT_KEYS = b"qQ\x1b"
 
 
 class Display:
@@ -31,11 +33,12 @@ class Display:
     def show(self, image: np.ndarray) -> bool:
         """Show an RGB picture. False once the user has pressed q or Esc, or closed the window."""
         if not self._shown:
-            fit = min(1.0, 1280 / image.shape[1], 900 / image.shape[0])
-            cv2.resizeWindow(_TITLE, round(image.shape[1] * fit), round(image.shape[0] * fit))
+            height, width = image.shape[:2]
+            fit = min(1.0, _WIDEST / width, _TALLEST / height)
+            cv2.resizeWindow(_TITLE, round(width * fit), round(height * fit))
             self._shown = True
         cv2.imshow(_TITLE, cv2.cvtColor(image, cv2.COLOR_RGB2BGR))
-        if cv2.waitKey(1) & 0xFF in (ord("q"), ord("Q"), 27):
+        if cv2.waitKey(1) & 0xFF in _QUIT_KEYS:
             return False
         try:
             return cv2.getWindowProperty(_TITLE, cv2.WND_PROP_VISIBLE) != 0

@@ -1,1 +1,1 @@
-"""Frames to tracked people. Builds on `video` and `skeleton`; only `batched` and `translation` use torch."""
+"""Frames to poses with ids. `source` says what an estimator must give; the rest is BlazePose, the one that we ship."""

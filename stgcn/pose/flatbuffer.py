@@ -22,10 +22,12 @@ def without_segmentation(landmarks: bytes) -> Any:
     graph = model.subgraphs[0]
     by_shape = {tuple(graph.tensors[index].shape): int(index) for index in graph.outputs}
     graph.outputs = [by_shape[1, 195], by_shape[1, 1], by_shape[1, 64, 64, 39]]
-    needed, kept = set(graph.outputs), []
+    needed = set(graph.outputs)
+    kept = []
     for operator in reversed(graph.operators):
         if needed.intersection(operator.outputs):
             needed.update(operator.inputs)
             kept.append(operator)
-    graph.operators, model.signatureDefs = kept[::-1], None
+    graph.operators = kept[::-1]
+    model.signatureDefs = None  # they name the outputs that are gone
     return model

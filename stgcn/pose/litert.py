@@ -38,36 +38,48 @@ def native_logs_hidden() -> Iterator[None]:
 
 
 class _Model:
-    """One model's interpreters, which any thread may borrow. Pixels are mapped to the range `low` to 1."""
+    """One model's interpreters, which any thread may borrow.
 
-    def __init__(self, content: bytes, low: float, border: int) -> None:
-        self._content, self._low, self._border = content, low, border
+    The model takes pixels from `black` to 1, and `border` is OpenCV's way of filling a crop beyond the image.
+    """
+
+    def __init__(self, content: bytes, black: float, border: int) -> None:
+        self._content = content
+        self._black = black
+        self._border = border
+        with native_logs_hidden():  # only the first interpreter announces itself
+            interpreter = self._new_interpreter()
         self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        with native_logs_hidden():
-            interpreter = self._start()
         self._idle.put(interpreter)
-        (source,) = interpreter.get_input_details()
-        self._input, self._size = source["index"], int(source["shape"][1])
+        (picture,) = interpreter.get_input_details()
+        self._input = picture["index"]
+        self._size = int(picture["shape"][1])
         self._outputs = [output["index"] for output in interpreter.get_output_details()]
 
-    def _start(self) -> Any:
-        interpreter = Interpreter(model_content=self._content, num_threads=1)
-        interpreter.allocate_tensors()
-        return interpreter
-
     def run(self, image: np.ndarray, square: Square, decode: Callable[..., T]) -> T:
+        """`decode(square, *outputs)`. The outputs are the interpreter's own memory, so it must not keep them."""
         try:
             interpreter = self._idle.get_nowait()
         except queue.Empty:
-            interpreter = self._start()
-        flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, self._size
-        crop = cv2.warpAffine(image, square.to_image(size), (size, size), flags=flags, borderMode=self._border)
-        target = interpreter.tensor(self._input)
-        cv2.addWeighted(crop, (1 - self._low) / 255, crop, 0, self._low, target()[0], cv2.CV_32F)
+            interpreter = self._new_interpreter()
+        crop = self._crop(image, square)
+        gain = (1 - self._black) / 255
+        # OpenCV's quickest way to scale bytes into floats, straight into the input.
+        cv2.addWeighted(crop, gain, crop, 0, self._black, interpreter.tensor(self._input)()[0], cv2.CV_32F)
         interpreter.invoke()
         result = decode(square, *(interpreter.tensor(index)() for index in self._outputs))
         self._idle.put(interpreter)
         return result
+
+    def _crop(self, image: np.ndarray, square: Square) -> np.ndarray:
+        size = self._size
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(image, square.to_image(size), (size, size), flags=flags, borderMode=self._border)
+
+    def _new_interpreter(self) -> Any:
+        interpreter = Interpreter(model_content=self._content, num_threads=1)
+        interpreter.allocate_tensors()
+        return interpreter
 
 
 class LiteRuntime:

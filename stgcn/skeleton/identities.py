@@ -1,4 +1,4 @@
-"""Giving each pose the id of the person it belongs to, from where they were heading and what they wear."""
+"""Giving each pose the id of the person it belongs to, from where they were heading and how they look."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,23 +10,28 @@ from stgcn.skeleton.sequence import body_centre, body_size
 
 MEMORY = 2.0
 """Seconds that somebody may be out of sight and keep their id."""
-# Points on the shirt and the thighs, as weights of BlazePose's shoulders, hips and knees.
-_CLOTHED = [11, 12, 23, 24, 25, 26]
-_CLOTH = np.array(
-    [[(1 - d) * a, (1 - d) * (1 - a), d * a, d * (1 - a), 0, 0] for d in (0.2, 0.45, 0.7) for a in (0.25, 0.5, 0.75)]
-    + [[0, 0, d * a, d * (1 - a), (1 - d) * a, (1 - d) * (1 - a)] for d in (0.3, 0.5, 0.7) for a in (0, 1)]
-)
 
+# The cost of taking a pose for a known person. The parts add up, and a match must cost under 1.
+_REACH = 2.5  # body sizes from where they were expected that cost 1...
+_REACH_GROWTH = 3.0  # ...and how many more for each second out of sight
+_STOPPING_COST = 0.3  # they may have stopped instead: this share of the way they would have gone counts as a miss
+_SIZE_COST = 0.5  # times the relative change of size
+_ABSENCE_COST = 0.05  # for each second out of sight, so that the person seen last wins a tie
+_LOOKS_COST = 1.5  # times the mean difference in colour, from 0 to 1
+_AFTER_A_CUT = 4  # multiplies the whole cost
 
-def clothes(image: np.ndarray, keypoints: np.ndarray) -> np.ndarray:
-    """The colours of the shirt and trousers of a BlazePose pose, from 0 to 1."""
-    points = (_CLOTH @ keypoints[_CLOTHED, :2]).astype(int)
-    colours = image[points[:, 1].clip(0, image.shape[0] - 1), points[:, 0].clip(0, image.shape[1] - 1)] / 255
-    return np.concatenate([colours[:9].mean(0), colours[9:].mean(0)])
+# How a person's state follows their poses.
+_COASTING = 1.2  # seconds for which somebody out of sight is taken to keep moving
+_VELOCITY_SECONDS = 0.25
+_SIZE_SECONDS = 0.3
+_LOOKS_SECONDS = 1.5
+_MOST_LOOKS_CHANGE = 0.3  # in one step, so that a single bad pose cannot recolour somebody
 
 
 @dataclass
-class Person:
+class Identity:
+    """What is known of a person when they were last seen, at `time`."""
+
     id: int
     time: float
     centre: np.ndarray
@@ -40,33 +45,44 @@ class Person:
 
     def shift(self, time: float) -> np.ndarray:
         """How far they have probably moved since they were last seen."""
-        return self.velocity * min(time - self.time, 1.2)
+        return self.velocity * min(time - self.time, _COASTING)
 
-    def cost(self, sighting: "Person") -> float:
-        """Under 1 where the sighting may be this person."""
-        gone = sighting.time - self.time
-        size = max(self.size, sighting.size, 1e-6)
-        offset, shift = sighting.centre - self.centre, self.shift(sighting.time)
-        miss = min(np.linalg.norm(offset - shift), np.linalg.norm(offset) + 0.3 * np.linalg.norm(shift))
-        cost = miss / size / (2.5 + 3 * gone) + 0.5 * abs(self.size - sighting.size) / size + 0.05 * gone
-        if self.looks is not None and sighting.looks is not None:
-            cost += 1.5 * np.abs(self.looks - sighting.looks).mean()
-        return float(cost) * (4 if self.doubted else 1)
+    def cost(self, new: "Identity") -> float:
+        """Under 1 where the new sighting may be this person."""
+        absence = new.time - self.time
+        size = max(self.size, new.size, 1e-6)
+        moved = new.centre - self.centre
+        expected = self.shift(new.time)
+        miss_if_moving = np.linalg.norm(moved - expected)
+        miss_if_stopped = np.linalg.norm(moved) + _STOPPING_COST * np.linalg.norm(expected)
 
-    def follow(self, sighting: "Person") -> None:
-        gone = sighting.time - self.time
-        self.velocity += min(1.0, gone / 0.25) * ((sighting.centre - self.centre) / gone - self.velocity)
-        self.size += min(1.0, gone / 0.3) * (sighting.size - self.size)
-        if self.looks is not None and sighting.looks is not None:
-            self.looks += min(0.3, gone / 1.5) * (sighting.looks - self.looks)
-        self.time, self.centre, self.doubted = sighting.time, sighting.centre, False
+        cost = min(miss_if_moving, miss_if_stopped) / size / (_REACH + _REACH_GROWTH * absence)
+        cost += _SIZE_COST * abs(self.size - new.size) / size
+        cost += _ABSENCE_COST * absence
+        if self.looks is not None and new.looks is not None:
+            cost += _LOOKS_COST * np.abs(self.looks - new.looks).mean()
+        if self.doubted:
+            cost *= _AFTER_A_CUT
+        return float(cost)
+
+    def follow(self, new: "Identity") -> None:
+        """Take the new sighting as this person's."""
+        elapsed = new.time - self.time
+        velocity = (new.centre - self.centre) / elapsed
+        self.velocity += min(1.0, elapsed / _VELOCITY_SECONDS) * (velocity - self.velocity)
+        self.size += min(1.0, elapsed / _SIZE_SECONDS) * (new.size - self.size)
+        if self.looks is not None and new.looks is not None:
+            self.looks += min(_MOST_LOOKS_CHANGE, elapsed / _LOOKS_SECONDS) * (new.looks - self.looks)
+        self.time = new.time
+        self.centre = new.centre
+        self.doubted = False
 
 
 class Identities:
-    """Ids count from 1 and are never used twice."""
+    """The people of the last moments, by id. Ids count from 1 and are never used twice."""
 
     def __init__(self) -> None:
-        self.people: dict[int, Person] = {}
+        self.people: dict[int, Identity] = {}
         self._count = 0
 
     def doubt(self) -> None:
@@ -74,24 +90,30 @@ class Identities:
         for person in self.people.values():
             person.doubted = True
 
-    def assign(self, time: float, poses: Sequence[np.ndarray], image: np.ndarray | None = None) -> list[int]:
-        """An id for each (joints, channels) pose of one frame. With an image, the poses are BlazePose's."""
+    def assign(
+        self, time: float, poses: Sequence[np.ndarray], looks: Sequence[np.ndarray | None] | None = None
+    ) -> list[int]:
+        """An id for each (joints, channels) pose of one frame. `looks` are their colours, where there is a picture."""
         self.people = {id: person for id, person in self.people.items() if time - person.time <= MEMORY}
-        known = list(self.people.values())
         sightings = [
-            Person(0, time, body_centre(pose), float(body_size(pose)), None if image is None else clothes(image, pose))
-            for pose in poses
+            Identity(0, time, body_centre(pose), float(body_size(pose)), colours)
+            for pose, colours in zip(poses, looks or [None] * len(poses))
         ]
-        matches = [-1] * len(poses)
-        if known and sightings:
-            costs = np.array([[person.cost(sighting) for person in known] for sighting in sightings])
-            matches = lap.lapjv(costs, extend_cost=True, cost_limit=1.0)[1]
-        for sighting, match in zip(sightings, matches):
-            if match < 0:
+        for sighting, known in zip(sightings, self._matches(sightings)):
+            if known:
+                sighting.id = known.id
+                known.follow(sighting)
+            else:
                 self._count += 1
                 sighting.id = self._count
                 self.people[sighting.id] = sighting
-            else:
-                sighting.id = known[match].id
-                known[match].follow(sighting)
         return [sighting.id for sighting in sightings]
+
+    def _matches(self, sightings: list[Identity]) -> list[Identity | None]:
+        """Who each sighting is, by the assignment of least total cost; None for somebody new."""
+        known = list(self.people.values())
+        if not known or not sightings:
+            return [None] * len(sightings)
+        costs = np.array([[person.cost(sighting) for person in known] for sighting in sightings])
+        _, columns, _ = lap.lapjv(costs, extend_cost=True, cost_limit=1.0)
+        return [known[column] if column >= 0 else None for column in columns]

@@ -1,1 +1,1 @@
-"""From tracks to labels: scores over time, segments, and the one recogniser for files and cameras."""
+"""From scores to labels, segments and repetitions, for whole tracks and live ones. The deciding is plain NumPy."""

@@ -1,138 +1,122 @@
-"""Labelling as frames arrive, from the last seconds of each person alone, so that memory stays bounded."""
+"""Labelling poses as they arrive, from the last seconds of each person alone, so that memory stays bounded."""
 
-import math
-import time as clock
 from collections import deque
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from stgcn.errors import StgcnError
-from stgcn.files import PathLike
 from stgcn.network.scoring import Scorer
-from stgcn.pose.tracker import Tracker
-from stgcn.skeleton.catalogue import get_layout
-from stgcn.skeleton.identities import MEMORY, Identities
+from stgcn.skeleton.identities import MEMORY
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
+from stgcn.timeline.decisions import Decider
 from stgcn.timeline.pairs import neighbours, together
-from stgcn.timeline.results import FrameResult, Sighting, ranked
-from stgcn.tracks.arrays import Size, from_array, from_mediapipe, is_mediapipe
-from stgcn.tracks.extraction import BRIEFEST, POSE_RATE, PoseEstimator, visible
+from stgcn.timeline.results import FrameResult, Sighting
+from stgcn.tracks.linking import BRIEFEST
+from stgcn.tracks.main_people import by_prominence
 from stgcn.video.reader import Frame, Pace
 from stgcn.windows.bank import Bank
 
 _LABEL_RATE = 7.5  # times a second
 _WARM_UP = 0.5  # seconds of somebody before their first label
-_DECISIVE = 0.6  # a new label with less than this must lead twice running
+_SPARE_HISTORY = 0.2  # seconds kept beyond a window, so that its first frame can be interpolated
+_DECISIVE = 0.6  # a new label with a lower score must lead twice running
 
 
 @dataclass
 class _Followed:
+    """One person's last seconds, and the label that they are shown with."""
+
     since: float
     history: deque[tuple[float, np.ndarray]] = field(default_factory=deque)
-    id: int | None = None  # given once they have stayed a moment
+    id: int | None = None  # given once they have stayed a moment, so that ids are not spent on flickers
     label: str | None = None
     score: float | None = None
     scores: dict[str, float] = field(default_factory=dict)
-    leading: str | None = None
+    leading: str | None = None  # the best label last time, whether or not it was shown
     changed: bool = False
 
+    def add(self, time: float, pose: np.ndarray, seconds_kept: float) -> None:
+        self.history.append((time, pose))
+        while self.history[0][0] < time - seconds_kept:
+            self.history.popleft()
 
-class Session:
-    """One camera's state. Push either pictures or keypoints; `time` is in seconds, and by default the clock's."""
+    @property
+    def last_seen(self) -> float:
+        return self.history[-1][0]
 
-    def __init__(self, scorer: Scorer, estimator: PoseEstimator) -> None:
-        self._scorer, self._estimator = scorer, estimator
-        self._tracker: Tracker | None = None
-        self._identities = Identities()
-        self._followed: dict[int, _Followed] = {}
+    @property
+    def pose(self) -> np.ndarray:
+        return self.history[-1][1]
+
+    def judge(self, scores: np.ndarray, decider: Decider) -> None:
+        best, best_score = decider.decide(scores)
+        convincing = best_score >= _DECISIVE or best == self.leading
+        if scores.any() and convincing and best != self.label:
+            self.label = best
+            self.changed = True
+        self.leading = best
+        self.scores = decider.ranked(scores)
+        if self.label == best:
+            self.score = best_score
+        elif self.label is not None:
+            self.score = self.scores.get(self.label, 0.0)
+
+
+class LiveLabeller:
+    """The labels of one camera's people."""
+
+    def __init__(self, scorer: Scorer, decider: Decider) -> None:
+        self._scorer = scorer
+        self._decider = decider
+        self._layout = scorer.model.layout
+        self._followed: dict[int, _Followed] = {}  # by the tracker's id
         self._present: list[_Followed] = []
-        self._poses, self._labels = Pace(POSE_RATE), Pace(_LABEL_RATE)
-        self._started, self._time, self._count = clock.perf_counter(), -math.inf, 0
+        self._main: _Followed | None = None
+        self._pace = Pace(_LABEL_RATE)
+        self._ids_given = 0
 
-    def __enter__(self) -> "Session":
-        return self
+    def observe(self, time: float, poses: dict[int, np.ndarray], layout: Layout) -> None:
+        """Take the people of the next frame, by the tracker's id."""
+        seconds_kept = self._scorer.model.description.window.seconds + _SPARE_HISTORY
+        self._followed = {key: one for key, one in self._followed.items() if time - one.last_seen <= MEMORY}
+        self._present = [self._followed.setdefault(key, _Followed(time)) for key in poses]
+        if poses:
+            self._layout = layout
+        for person, pose in zip(self._present, poses.values()):
+            person.add(time, pose, seconds_kept)
+            if person.id is None and time - person.since >= BRIEFEST:
+                self._ids_given += 1
+                person.id = self._ids_given
 
-    def __exit__(self, *error: object) -> None:
-        if self._tracker:
-            self._tracker.close()
+        ready = [person for person in self._present if time - person.since >= _WARM_UP]
+        if ready and self._pace.is_due(time):
+            self._label(ready)
 
-    def push(self, image: np.ndarray, time: float | None = None, rgb: bool = False) -> FrameResult:
-        """The next picture: (height, width, 3) bytes, in OpenCV's order BGR unless `rgb`."""
-        if not isinstance(image, np.ndarray) or image.shape[2:] != (3,) or image.dtype != np.uint8 or not image.size:
-            raise StgcnError("a frame must be a uint8 array of shape (height, width, 3)")
-        return self.push_frame(Frame(self._when(time), np.ascontiguousarray(image if rgb else image[..., ::-1])))
+    def result(self, time: float, frame: Frame | None = None) -> FrameResult:
+        """Who is there now. Each change of label is marked in one result only."""
+        sightings = []
+        main = None
+        for person in self._present:
+            if person.id is not None:
+                sighting = Sighting(person.id, person.label, person.score, person.scores, person.pose, person.changed)
+                sightings.append(sighting)
+                if person is self._main:
+                    main = sighting
+            person.changed = False
+        return FrameResult(time, sorted(sightings, key=lambda sighting: sighting.id), main, self._layout, frame)
 
-    def push_frame(self, frame: Frame) -> FrameResult:
-        self._time = frame.time
-        if self._poses.is_due(frame.time):
-            self._tracker = self._tracker or self._estimator.tracker()
-            poses = {id: visible(pose, frame) for id, pose in self._tracker.update(frame).items()}
-            self._observe(poses, get_layout("blazepose33"))
-        return FrameResult(frame.time, self._sightings(), frame)
+    def _label(self, people: list[_Followed]) -> None:
+        tracks = [Skeletons.of_one(person.history, self._layout) for person in people]
+        self._main = people[by_prominence(tracks)[0]]
+        clips = [self._with_neighbour(track, tracks) for track in tracks]
+        bank = Bank.of(clips).converted(self._layout, self._scorer.model.layout)
+        for person, scores in zip(people, self._scorer.latest(bank, np.arange(len(clips)))):
+            person.judge(scores, self._decider)
 
-    def push_keypoints(
-        self,
-        keypoints: Any,
-        time: float | None = None,
-        layout: Layout | PathLike | None = None,
-        size: Size | None = None,
-    ) -> FrameResult:
-        """The next frame's ([people,] joints, channels), or MediaPipe's result; the people may be in any order."""
-        self._time, model, poses = self._when(time), self._scorer.model, []
-        if is_mediapipe(keypoints):
-            keypoints, layout = from_mediapipe(keypoints, size), "blazepose33"
-        named = model.layout
-        if keypoints is not None and len(keypoints):
-            people = [keypoints] if np.ndim(keypoints[0]) == 1 else keypoints
-            skeletons = from_array([people], model.layout, model.description.dims, layout, size)
-            poses, named = [pose for pose in skeletons.keypoints[0] if pose[:, -1].any()], skeletons.layout
-        self._observe(dict(zip(self._identities.assign(self._time, poses), poses)), named)
-        return FrameResult(self._time, self._sightings())
-
-    def _when(self, time: float | None) -> float:
-        if time is None:
-            return max(clock.perf_counter() - self._started, self._time + 1e-6)
-        if not self._time < time < math.inf:
-            raise StgcnError(f"times must rise, and {time} does not come after {self._time}")
-        return time
-
-    def _observe(self, poses: dict[int, np.ndarray], layout: Layout) -> None:
-        now, kept = self._time, self._scorer.model.description.window.seconds + 0.2
-        self._followed = {key: one for key, one in self._followed.items() if now - one.history[-1][0] <= MEMORY}
-        for key, pose in poses.items():
-            one = self._followed.setdefault(key, _Followed(now))
-            one.history.append((now, pose))
-            while one.history[0][0] < now - kept:
-                one.history.popleft()
-            if one.id is None and now - one.since >= BRIEFEST:
-                one.id = self._count = self._count + 1
-        self._present = [self._followed[key] for key in poses]
-        ready = [one for one in self._present if now - one.since >= _WARM_UP]
-        if ready and self._labels.is_due(now):
-            self._label(ready, layout)
-
-    def _label(self, people: list[_Followed], layout: Layout) -> None:
-        model, tracks = self._scorer.model, [Skeletons.of_one(one.history, layout) for one in people]
-        clips = []
-        for track in tracks:
-            others = [other for other in tracks if other is not track and model.description.people > 1]
-            nearest = neighbours(track, others, track.times[-1:])[0] if others else -1
-            clips.append(together(track, others[nearest] if nearest >= 0 else None))
-        bank = Bank.of(clips).converted(layout, model.layout)
-        for one, scores in zip(people, self._scorer.latest(bank, np.arange(len(clips)))):
-            label, score = self._scorer.decide(scores)
-            if scores.any() and label != one.label and (score >= _DECISIVE or label == one.leading):
-                one.label, one.changed = label, True
-            one.leading, one.scores = label, ranked(model.labels, scores)
-            one.score = score if label == one.label else one.label and one.scores.get(one.label, 0.0)  # type: ignore[assignment]
-
-    def _sightings(self) -> list[Sighting]:
-        found = []
-        for one in self._present:
-            if one.id is not None:
-                found.append(Sighting(one.id, one.label, one.score, one.scores, one.history[-1][1], one.changed))
-            one.changed = False
-        return sorted(found, key=lambda sighting: sighting.id)
+    def _with_neighbour(self, track: Skeletons, everybody: list[Skeletons]) -> Skeletons:
+        if self._scorer.model.description.people == 1:
+            return track
+        others = [other for other in everybody if other is not track]
+        (nearest_now,) = neighbours(track, others, track.times[-1:])
+        return together(track, others, nearest_now)

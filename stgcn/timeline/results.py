@@ -1,12 +1,15 @@
-"""What the recogniser returns. Times are seconds, and keypoints are in the source's pixels."""
+"""What the recogniser returns. Times are the recording's own seconds, and keypoints are in its pixels."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
-from stgcn.video.reader import Frame
+
+if TYPE_CHECKING:
+    from stgcn.video.reader import Frame
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Segment:
 
 @dataclass(frozen=True)
 class Person:
+    """One person through a whole recording. `label` is their main action."""
+
     id: int
     label: str
     score: float
@@ -29,10 +34,14 @@ class Person:
     segments: list[Segment]
     skeletons: Skeletons = field(repr=False, compare=False)
 
+    def to_dict(self) -> dict[str, Any]:
+        segments = [asdict(segment) for segment in self.segments]
+        return {"id": self.id, "label": self.label, "score": self.score, "segments": segments}
+
 
 @dataclass(frozen=True)
 class Result:
-    """`label` is the most prominent person's: None if nobody was seen, and "unknown" if no class fits."""
+    """`label` is that of the most prominent person, `main`: None if nobody was seen, "unknown" if no class fits."""
 
     source: str
     duration: float
@@ -40,15 +49,23 @@ class Result:
     score: float | None
     scores: dict[str, float]
     people: list[Person]
+    main: Person | None = field(repr=False, compare=False)
+    layout: Layout = field(repr=False, compare=False)
+
+    def segments_by_start(self) -> list[tuple[Person, Segment]]:
+        """Everybody's segments, the earliest first."""
+        pairs = [(person, segment) for person in self.people for segment in person.segments]
+        return sorted(pairs, key=lambda pair: pair[1].start)
 
     def to_dict(self) -> dict[str, Any]:
         """As `classify --json` prints it."""
-        people = [
-            {"id": person.id, "label": person.label, "score": person.score, "segments": [*map(asdict, person.segments)]}
-            for person in self.people
-        ]
-        return {key: getattr(self, key) for key in ("source", "duration", "label", "score", "scores")} | {
-            "people": people
+        return {
+            "source": self.source,
+            "duration": self.duration,
+            "label": self.label,
+            "score": self.score,
+            "scores": self.scores,
+            "people": [person.to_dict() for person in self.people],
         }
 
 
@@ -66,16 +83,15 @@ class Sighting:
 
 @dataclass(frozen=True)
 class FrameResult:
+    """`main` is the most prominent of `people` over the last seconds. Their keypoints are on `layout`."""
+
     time: float
     people: list[Sighting]
-    frame: Frame | None = field(default=None, repr=False, compare=False)
+    main: Sighting | None = field(repr=False, compare=False)
+    layout: Layout = field(repr=False, compare=False)
+    frame: "Frame | None" = field(default=None, repr=False, compare=False)
 
     @property
     def image(self) -> np.ndarray | None:
         """The picture in OpenCV's order, BGR; None where keypoints were pushed."""
         return None if self.frame is None else self.frame.image[..., ::-1].copy()
-
-
-def ranked(labels: tuple[str, ...], scores: np.ndarray) -> dict[str, float]:
-    """The highest first, without the classes that were ruled out."""
-    return {labels[i]: round(float(scores[i]), 4) for i in np.argsort(-scores) if scores[i] > 0}

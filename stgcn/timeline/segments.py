@@ -1,22 +1,50 @@
-"""From scores for each moment to steady stretches of one label, and the repetitions in them."""
+"""From scores for each moment to steady stretches of one label."""
 
 from itertools import pairwise
 
 import numpy as np
 
-from stgcn.skeleton.sequence import Skeletons, body_centre
+from stgcn.labels import UNKNOWN
+from stgcn.skeleton.sequence import Skeletons
+from stgcn.timeline.decisions import Decider
+from stgcn.timeline.results import Segment
 
 _SWITCH = 2.2  # nats that a change of label costs: less than a clear one-second event gains
+_SCORE_FLOOR = 0.02  # added to every score, so that no single moment can rule a label out
+_ABSENCE = 1.3  # seconds out of sight that end a segment
+_PASSAGE = 1.0  # seconds; less `unknown` than this is just the way from one action to the next
+_STRICTNESS = 1.5  # a segment holds one action, so its score is not diluted as a whole clip's is
+
+
+def segments_of(track: Skeletons, timeline: np.ndarray, hop: float, decider: Decider) -> list[Segment]:
+    """One person's segments. `timeline` is (moments, classes), one every `hop` seconds from the track's start."""
+    segments = []
+    for arrival, departure in _visits(track):
+        first, last = (min(round((time - track.times[0]) / hop), len(timeline) - 1) for time in (arrival, departure))
+        scores = timeline[first : last + 1]
+        labels = _steady_labels(scores, hop, decider)
+
+        edges = track.times[0] + (np.arange(first, last + 2) - 0.5) * hop  # half way between the moments
+        edges[0] = arrival
+        edges[-1] = departure + track.interval
+        for start, end in runs(labels):
+            _, score = decider.decide(_mean(scores[start:end]))
+            segments.append(Segment(float(edges[start]), float(edges[end]), labels[start], score))
+    return segments
 
 
 def steady_path(timeline: np.ndarray) -> np.ndarray:
     """The class for each moment that best trades fit against changes (Viterbi)."""
-    fit = np.log(timeline + 0.02)
-    best, stayed, leader = fit[0], np.ones(fit.shape, bool), np.zeros(len(fit), int)
+    fit = np.log(timeline + _SCORE_FLOOR)
+    stayed = np.ones(fit.shape, bool)  # whether the best path to a class came from that class...
+    leader = np.zeros(len(fit), int)  # ...or else from this one
+    best = fit[0]
     for moment in range(1, len(fit)):
-        leader[moment], switched = best.argmax(), best.max() - _SWITCH
-        stayed[moment] = best >= switched
-        best = np.maximum(best, switched) + fit[moment]
+        leader[moment] = best.argmax()
+        by_switching = best.max() - _SWITCH
+        stayed[moment] = best >= by_switching
+        best = np.maximum(best, by_switching) + fit[moment]
+
     path = np.full(len(fit), best.argmax())
     for moment in range(len(fit) - 1, 0, -1):
         path[moment - 1] = path[moment] if stayed[moment, path[moment]] else leader[moment]
@@ -25,24 +53,32 @@ def steady_path(timeline: np.ndarray) -> np.ndarray:
 
 def runs(values: np.ndarray) -> list[tuple[int, int]]:
     """The start and end of each stretch of equal values."""
-    return list(pairwise([0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]))
+    changes = np.flatnonzero(values[1:] != values[:-1]) + 1
+    return list(pairwise([0, *changes.tolist(), len(values)]))
 
 
-def repetitions(person: Skeletons) -> int:
-    """How often the body goes there and back along the direction in which it moves most."""
-    keypoints = person.keypoints[person.seen[:, 0].any(1), 0]
-    if len(keypoints) < 6:
-        return 0
-    seen, points = keypoints[..., -1:] > 0, keypoints[..., :-1].copy()
-    points[..., 0] -= body_centre(keypoints)[:, :1]  # wandering sideways is no repetition
-    points = ((points - (points * seen).sum(0) / np.maximum(seen.sum(0), 1)) * seen).reshape(len(points), -1)
-    signal = points @ np.linalg.eigh(points.T @ points)[1][:, -1]
-    signal = np.convolve(np.pad(signal, 1, "edge"), [0.25, 0.5, 0.25], "valid")
-    swing = 0.4 * np.subtract(*np.percentile(signal, [95, 5]))
-    swings, direction, low, high = 0, 0, signal[0], signal[0]
-    for value in signal:
-        low, high = min(low, value), max(high, value)
-        turn = 1 if direction <= 0 and value > low + swing else -1 if direction >= 0 and value < high - swing else 0
-        if turn:
-            swings, direction, low, high = swings + 1, turn, value, value
-    return swings // 2
+def _visits(track: Skeletons) -> list[tuple[float, float]]:
+    """The first and last sighting of each stretch in which the person stays in view."""
+    sightings = track.times[track.present.any(1)]
+    returns = np.flatnonzero(np.diff(sightings) > _ABSENCE) + 1
+    return [(visit[0], visit[-1]) for visit in np.split(sightings, returns) if len(visit)]
+
+
+def _steady_labels(scores: np.ndarray, hop: float, decider: Decider) -> np.ndarray:
+    """A label for each moment of one visit."""
+    labels = np.empty(len(scores), object)
+    for start, end in runs(steady_path(scores)):
+        labels[start:end], _ = decider.decide(_mean(scores[start:end]), _STRICTNESS)
+    stretches = runs(labels)
+    if len(stretches) == 1:
+        return labels
+    for start, end in stretches:
+        is_brief = (end - start) * hop <= _PASSAGE
+        if labels[start] == UNKNOWN and is_brief and not decider.is_unwanted(_mean(scores[start:end]), _STRICTNESS):
+            labels[start:end] = labels[start - 1 if start else end]
+    return labels
+
+
+def _mean(scores: np.ndarray) -> np.ndarray:
+    """Over the moments in which somebody was seen."""
+    return scores.sum(0) / max(1, scores.any(1).sum())

@@ -1,60 +1,123 @@
-"""Keypoints that users already have, as arrays or MediaPipe's results, turned into ours."""
+"""From an array of keypoints that another tool made to `Skeletons`: which joints they are, and what each channel is."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from stgcn.errors import StgcnError
-from stgcn.files import PathLike
+from stgcn.errors import InputError
 from stgcn.limits import check_clip
-from stgcn.skeleton.catalogue import get_layout, layout_for
+from stgcn.skeleton.catalogue import get_layout, layout_for, layouts_with
 from stgcn.skeleton.layout import Layout
-from stgcn.skeleton.sequence import Skeletons
+from stgcn.skeleton.sequence import Skeletons, body_size
+from stgcn.tracks.options import KeypointOptions
 
-Size = tuple[int, int]
-"""A picture's width and height in pixels."""
-
-
-def is_mediapipe(value: Any) -> bool:
-    return hasattr(value, "pose_landmarks")
-
-
-def from_mediapipe(result: Any, size: Size | None) -> np.ndarray:
-    """(people, 33, 3) in pixels, from a `PoseLandmarkerResult` or a result of the older `solutions.pose`."""
-    if size is None:
-        raise StgcnError("MediaPipe gives fractions of the picture, so pass its size=(width, height) too")
-    found = result.pose_landmarks or []
-    people = [found.landmark] if hasattr(found, "landmark") else found
-    points = np.array([[(mark.x, mark.y) for mark in person] for person in people], np.float32).reshape(-1, 33, 2)
-    return np.concatenate([points * size, (np.abs(points - 0.5) < 0.52).all(-1, keepdims=True)], -1, dtype=np.float32)
+_SAMPLE = 200  # frames that are looked at
+_FAR_SHORTER = 0.7  # the bones of the right layout, against those of a wrong one
+_PIXELS = 5.0  # a body that is larger than this is in pixels or finer units, and not in metres or fractions
+_HIGHEST_SCORE = 2.0  # COCO marks a visible joint with 2, and some estimators overshoot 1
+_MISSING_SCORE = -1.0
+_LIKELY_SCORE = 0.5  # the median of a third channel from 0 to 1, from which it may be a confidence...
+_SURE_SCORE = 0.7  # ...and from which it is one, beside fractions of a picture
+_FRACTION = 2.0  # typical coordinates under this are not pixels
+_MOSTLY = 0.75
 
 
-def from_array(
-    array: Any, own: Layout, dims: int, layout: Layout | PathLike | None, size: Size | None, fps: float = 30
-) -> Skeletons:
-    """From (frames, people, joints, channels), for a model on the layout `own` in `dims` dimensions.
+def described(
+    array: np.ndarray, options: KeypointOptions, source: object, usual: Layout | None = None, dims: int | None = None
+) -> KeypointOptions:
+    """`options`, with the layout and the channels worked out from (frames, people, joints, channels).
 
-    The channels are x, y[, z][, confidence]; a third that stays within 0 to 1 is a 2D model's confidence.
+    In doubt, the `usual` layout and `dims` are taken, such as those of the weights that the array is for.
     """
-    try:
-        values = np.asarray(array, np.float32)
-    except (TypeError, ValueError):
-        raise StgcnError("keypoints must be an array of numbers, or MediaPipe's results") from None
-    if values.ndim != 4 or not dims <= values.shape[-1] <= 4 or not 0 < fps <= 10_000:
-        raise StgcnError(
-            f"keypoints of shape {values.shape} at {fps} fps are not ([people,] joints, {dims} to 4) a frame"
-        )
-    check_clip(values.shape[:3], "keypoints")
-    joints, last = values.shape[2], np.nan_to_num(values[..., -1])
-    named = (
-        own if layout is None and joints == len(own) else layout_for(joints, layout and get_layout(layout), "keypoints")
-    )
-    scored = values.shape[-1] == 4 or (values.shape[-1] > dims and bool(((last >= 0) & (last <= 1.5)).all()))
-    skeletons = Skeletons.of(values[..., :dims], named, last if scored else None, fps)
-    extent = np.abs(skeletons.keypoints[..., :2])[skeletons.seen]
-    if dims == 2 and extent.size and np.median(extent.max(1)) < 2:
-        if size is None:
-            raise StgcnError("these keypoints look like fractions of the picture, so pass its size=(width, height) too")
-        skeletons.keypoints[..., :2] *= size
-        skeletons.keypoints[(np.abs(skeletons.keypoints[..., :2] / size - 0.5) > 0.52).any(-1)] = 0
-    return skeletons
+    check_clip(array.shape[:3], source)
+    filled = np.flatnonzero(np.nan_to_num(array[..., 0]).any((1, 2)))
+    sample = np.asarray(array[filled[:: len(filled) // _SAMPLE + 1]], np.float32)
+    joints = array.shape[2]
+    given = options.layout
+    if given is None and usual and len(usual) == joints:
+        given = usual
+    layout = layout_for(joints, given, source)
+    if options.layout is None:
+        layout = _best_fitting(layout, sample)
+    return replace(options, layout=layout, channels=options.channels or _channels(sample, layout, source, dims))
+
+
+def to_skeletons(array: np.ndarray, options: KeypointOptions, source: object) -> Skeletons:
+    """From (frames, people, joints, channels), and options that `described` has filled in. Up is left as it is."""
+    assert options.layout and options.channels
+    check_clip(array.shape[:3], source)
+    layout = layout_for(array.shape[2], get_layout(options.layout), source)
+    if array.shape[-1] != len(options.channels):
+        raise InputError(source, f"has {array.shape[-1]} channels, so they are not {options.channels}")
+    dims = 3 if "z" in options.channels else 2
+    confidence = array[..., -1] if "c" in options.channels else None
+    skeletons = Skeletons.of(array[..., :dims], layout, confidence, options.fps)
+    if options.size is None:
+        return skeletons
+
+    positions = skeletons.keypoints[..., :dims]
+    starts_at_the_corner = (positions[skeletons.seen, :2] >= 0).all(-1).sum() >= _MOSTLY * skeletons.seen.sum()
+    if is_small(skeletons):
+        width, height = options.size
+        positions *= (width, height, width)[:dims]  # MediaPipe's z is on the scale of its x
+    picture = options.size if starts_at_the_corner else None
+    return Skeletons.of(positions, layout, skeletons.keypoints[..., -1], options.fps, picture)
+
+
+def is_small(skeletons: Skeletons) -> bool:
+    """Whether the coordinates are too small for pixels: they are fractions of the picture, or metres."""
+    points = _some_points(skeletons)
+    return bool(len(points) and np.median(np.abs(points).max(1)) < _FRACTION)
+
+
+def is_in_unit_square(skeletons: Skeletons) -> bool:
+    points = _some_points(skeletons)
+    return bool(len(points) and ((points >= 0) & (points <= 1)).all(1).mean() >= _MOSTLY)
+
+
+def _some_points(skeletons: Skeletons) -> np.ndarray:
+    """(points, 2): x and y of seen joints from all over a clip."""
+    filled = np.flatnonzero(skeletons.present.any(1))
+    some = skeletons.frames(filled[:: len(filled) // _SAMPLE + 1])
+    return some.keypoints[some.seen, :2]
+
+
+def _best_fitting(assumed: Layout, sample: np.ndarray) -> Layout:
+    """`assumed`, unless another layout of as many joints makes far shorter bones of these points."""
+    flat = Skeletons.of(sample[..., :2], assumed)
+
+    def mean_bone(layout: Layout) -> float:
+        children, parents = np.array(layout.bones, int).reshape(-1, 2).T
+        lengths = np.linalg.norm(flat.keypoints[:, :, children, :2] - flat.keypoints[:, :, parents, :2], axis=-1)
+        known = lengths[flat.seen[:, :, children] & flat.seen[:, :, parents]]
+        return float(known.mean()) if known.size else np.nan
+
+    others = [layout for layout in layouts_with(len(assumed)) if layout != assumed]
+    return next((layout for layout in others if mean_bone(layout) < _FAR_SHORTER * mean_bone(assumed)), assumed)
+
+
+def _channels(sample: np.ndarray, layout: Layout, source: object, dims: int | None) -> str:
+    """Two channels and four are plain. A third is depth or confidence, as its values tell."""
+    if sample.shape[-1] != 3:
+        return "xy" if sample.shape[-1] == 2 else "xyzc"
+    flat = Skeletons.of(sample[..., :2], layout)
+    third = sample[..., 2][flat.seen]
+    third = third[np.isfinite(third) & (third != _MISSING_SCORE)]
+    in_doubt = {None: None, 2: "xyc", 3: "xyz"}[dims]
+    if not third.size:
+        return in_doubt or "xyz"
+    if third.min() < 0 or third.max() > _HIGHEST_SCORE:
+        return "xyz"
+    if not third.any():  # a flat skeleton, or a frame of joints that are all unseen
+        return "xyz"
+    if np.median(body_size(flat.keypoints)[flat.present]) > _PIXELS:
+        return "xyc"
+
+    typical = np.median(third[third > 0])
+    if third.max() > 1.001 or typical < _LIKELY_SCORE:
+        return "xyz"
+    if typical >= _SURE_SCORE and is_in_unit_square(flat) and dims != 3:
+        return "xyc"
+    if in_doubt is None:
+        raise InputError(source, "its third channel may be confidence or depth; say which: channels xyc or xyz")
+    return in_doubt

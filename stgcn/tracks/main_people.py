@@ -33,13 +33,23 @@ def main_people(tracks: Sequence[Skeletons], clip: Skeletons, most: int) -> Skel
 
     Tracks that never overlap share a place, since a person who is lost comes back as a new track.
     """
+    if len(tracks) == 1 and len(tracks[0]) == len(clip):
+        return tracks[0]
     keypoints = np.zeros((len(clip), min(most, len(tracks)), *clip.keypoints.shape[2:]), np.float32)
     taken = np.zeros(keypoints.shape[:2], bool)  # (frames, places)
     for index in by_prominence(tracks):
-        track = tracks[index].frames(tracks[index].present[:, 0])
-        frames = np.searchsorted(clip.times, track.times)
+        frames, poses = _on_the_frames(tracks[index], clip.times)
         free = np.flatnonzero(~taken[frames].any(0))
         if len(free):
-            keypoints[frames, free[0]] = track.keypoints[:, 0]
+            keypoints[frames, free[0]] = poses
             taken[frames, free[0]] = True
     return Skeletons(keypoints[:, taken.any(0)], clip.times, clip.layout)
+
+
+def _on_the_frames(track: Skeletons, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The frames that a track is in, its short gaps bridged; and its (frames, joints, channels) there."""
+    first, last = np.searchsorted(times, track.times[[0, -1]])
+    if len(track) <= last - first:
+        track = track.at(times[first : last + 1])
+    present = track.present[:, 0]
+    return first + np.flatnonzero(present), track.keypoints[present, 0]

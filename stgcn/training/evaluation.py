@@ -11,6 +11,7 @@ from stgcn import cluster
 from stgcn.labels import UNKNOWN
 from stgcn.network.scoring import Scorer
 from stgcn.text import write_csv
+from stgcn.timeline.clips import clip_scores
 from stgcn.training.charts import draw_confusion
 from stgcn.windows.bank import Bank
 
@@ -97,4 +98,6 @@ class Evaluation:
 
 def shared_scores(scorer: Scorer, bank: Bank, clips: np.ndarray) -> np.ndarray:
     """(clips, classes), each clip scored by exactly one rank."""
-    return np.concatenate(cluster.gather(scorer.of_clips(bank, np.array_split(clips, cluster.size())[cluster.rank()])))
+    return np.concatenate(
+        cluster.gather(clip_scores(scorer, bank, np.array_split(clips, cluster.size())[cluster.rank()]))
+    )

@@ -1,1 +1,1 @@
-"""Whole jobs that join recognition to its outputs. The command line calls these, and so may Python."""
+"""The eight verbs, and the `Recognizer` behind those that label. The command line calls these, and so may Python."""

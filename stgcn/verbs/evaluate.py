@@ -17,6 +17,7 @@ from stgcn.labels import label_key
 from stgcn.network.model import Model
 from stgcn.network.scoring import Scorer
 from stgcn.text import some
+from stgcn.timeline.decisions import Decider
 from stgcn.training.evaluation import _BULK, _REPORTS, NOBODY, Evaluation, shared_scores
 from stgcn.verbs.preprocess import opened
 from stgcn.windows.bank import Bank
@@ -75,7 +76,8 @@ def _evaluate(store: Store, scorers: list[Scorer], source: object) -> Evaluation
         bank = Bank.packed(store.rows, store.frames, store.people).converted(store.layout, scorer.model.layout)
         order = [scorer.model.labels.index(label) for label in first.labels]
         scores += shared_scores(scorer, bank.resident(scorer.device), clips)[:, order] / len(scorers)
-    guesses = np.array([scorers[0].decide(row)[0] if row.any() else NOBODY for row in scores], object)
+    decider = Decider(first.description)
+    guesses = np.array([decider.decide(row)[0] if row.any() else NOBODY for row in scores], object)
     trained_on = set(store.digests[np.isin(store.splits, ("train", "")) & (store.frames > 0)]) if split else set()
     repeated = np.array([digest in trained_on for digest in store.digests[clips]])
     return Evaluation(first.labels, store.names[clips], truths, guesses, scores, repeated, store.unreadable)

@@ -5,15 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import jinja2
-import numpy as np
-
 from stgcn.files import PathLike, check_new, write_text
-from stgcn.network.attribution import Attribution, attribute, trained_graphs
-from stgcn.output.diagrams import heat_image, skeleton
-from stgcn.skeleton.layout import Layout
+from stgcn.network.attribution import Attribution, attribute
+from stgcn.output.explanation import explanation_page
+from stgcn.timeline.moments import partners_of
+from stgcn.timeline.pairs import commonest, together
 from stgcn.timeline.results import Person, Result
-from stgcn.tracks.main_people import prominence
 from stgcn.verbs.recognizer import Recognizer
 
 
@@ -29,65 +26,20 @@ class Explanation:
 def explain(
     video: Any = None, *, output: PathLike, weights: PathLike | None = None, overwrite: bool = False, **options: Any
 ) -> Explanation:
-    """`video` is anything that `Recognizer.classify` takes, or None; `options` are those of `Recognizer`."""
-    page = check_new(output, overwrite, (weights, video if isinstance(video, str | os.PathLike) else None))
+    """Write the page `output`. `video` is anything that `Recognizer.classify` takes; `options` are `Recognizer`'s."""
+    video_file = video if isinstance(video, str | os.PathLike) else None
+    page = check_new(output, overwrite, (weights, video_file))
     recognizer = Recognizer(weights, **options)
-    model, result = recognizer.model, None if video is None else recognizer.classify(video)
-    decision, joints, found = None, {}, None
-    if result and result.people:
-        person = max(result.people, key=lambda person: prominence(person.skeletons))
-        found = attribute(
-            recognizer.scorer, person.skeletons, model.labels.index(next(iter(person.scores), model.labels[0]))
-        )
-        shares = found.joints.sum(0)
-        joints = {model.layout.joints[i]: round(float(shares[i]), 4) for i in np.argsort(-shares)}
-        decision = _decision(person, found, model.layout)
-    layers = [
-        _layer(layout, fixed, trained, found.graphs[number] if found else None)
-        for number, (layout, (fixed, trained)) in enumerate(zip(model.network.layouts, trained_graphs(model.network)))
-    ]
-    template = jinja2.Environment(autoescape=True).from_string(
-        (Path(__file__).parents[1] / "output/explanation.html").read_text("utf-8")
-    )
-    content = template.render(
-        name=Path(model.source).name,
-        description=model.description,
-        anatomy=skeleton(model.layout),
-        result=result,
-        video=result and Path(result.source).name,
-        decision=decision,
-        joints=joints,
-        layers=layers,
-    )
-    write_text(page, content)
-    return Explanation(page, result, joints)
+    result = None if video is None else recognizer.classify(video)
+    attribution = _attribution(recognizer, result.main, result.people) if result and result.main else None
+    write_text(page, explanation_page(recognizer.model, result, attribution))
+    return Explanation(page, result, attribution.by_joint(recognizer.model.layout) if attribution else {})
 
 
-def _decision(person: Person, found: Attribution, layout: Layout) -> dict[str, Any]:
-    step = float(np.diff(found.times).min()) if len(found.times) > 1 else 1.0
-    return {
-        "person": person,
-        "skeleton": skeleton(layout, sizes=found.joints.sum(0)),
-        "moments": [
-            (time - step / 2, step, share / found.moments.max()) for time, share in zip(found.times, found.moments)
-        ],
-        "heat": heat_image(found.joints.T),
-        "rows": layout.joints,
-        "span": (found.times[0], found.times[-1]),
-    }
-
-
-def _layer(layout: Layout, fixed: np.ndarray, trained: np.ndarray, used: np.ndarray | None) -> list[dict[str, Any]]:
-    views = [("The trained graph", trained), ("What training changed", trained - fixed)]
-    if used is not None:
-        views.append(("What this clip adds", used - trained))
-    return [
-        {
-            "title": title,
-            "skeleton": skeleton(layout, np.abs(matrices).mean(0)),
-            "matrices": [heat_image(matrix, float(np.abs(matrices).max())) for matrix in matrices],
-            "limit": float(np.abs(matrices).max()),
-        }
-        for title, matrices in views
-        if np.abs(matrices).max() > 1e-6
-    ]
+def _attribution(recognizer: Recognizer, person: Person, everybody: list[Person]) -> Attribution:
+    """For the person's best class, with the neighbour that the network saw beside them."""
+    others = [other.skeletons for other in everybody if other is not person]
+    partner = commonest(partners_of(recognizer.scorer, person.skeletons, others))
+    best = next(iter(person.scores), recognizer.labels[0])
+    clip = together(person.skeletons, others, partner)
+    return attribute(recognizer.scorer, clip, recognizer.labels.index(best), recognizer.decider.importance)

@@ -1,50 +1,76 @@
 """The one recogniser, for files, cameras and users' own keypoints."""
 
+import logging
 import math
 import os
-from collections import defaultdict
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from dataclasses import replace
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
 
-import numpy as np
-
-from stgcn.devices import choose_device
-from stgcn.errors import StgcnError, UsageError, nearest
+from stgcn.errors import InputError, StgcnError, check_keywords
 from stgcn.files import PathLike
-from stgcn.labels import label_key
-from stgcn.network.model import Model
-from stgcn.network.scoring import Scorer
-from stgcn.skeleton.catalogue import get_layout
-from stgcn.skeleton.conversion import conversion
-from stgcn.skeleton.identities import Identities
-from stgcn.skeleton.layout import Layout
-from stgcn.skeleton.sequence import Skeletons
-from stgcn.timeline.live import Session
-from stgcn.timeline.offline import label_tracks
+from stgcn.pose.options import PoseKeywords, PoseOptions
+from stgcn.skeleton.conversion import MissingJoints, conversion
+from stgcn.timeline.decisions import Decider
 from stgcn.timeline.results import FrameResult, Result
-from stgcn.tracks.arrays import Size, from_array, from_mediapipe, is_mediapipe
-from stgcn.tracks.extraction import PoseEstimator, Tracks
+from stgcn.tracks.extraction import Extractor
+from stgcn.tracks.folders import extracting, fills_the_machine
+from stgcn.tracks.given import SOURCE, KeypointReader
+from stgcn.tracks.linking import link
+from stgcn.tracks.options import KeypointKeywords, KeypointOptions
+from stgcn.tracks.recording import Tracks
+from stgcn.tracks.timing import WHOLE, Timing
 from stgcn.video.sources import frames_of
+
+if TYPE_CHECKING:  # these need torch, which is imported only once the first poses are being found
+    from stgcn.network.model import Model
+    from stgcn.network.scoring import Scorer
+    from stgcn.verbs.session import Session
+
+log = logging.getLogger(__name__)
 
 
 class Recognizer:
-    """`people` is the most to follow at once; `labels` limits the classes that are considered."""
+    """Labels with `weights`, a file or a run's folder; by default, those that ship with the package.
+
+    With `labels`, only those classes are given. `pose` takes `PoseOptions`: people, pose, pose_model and device.
+    A `lazy` one loads its weights when it first needs them, which for files is while poses are being found.
+    """
 
     def __init__(
         self,
         weights: PathLike | None = None,
         *,
-        people: int = 4,
         labels: Sequence[str] | str | None = None,
-        device: str | None = None,
-        pose: str = "auto",
-        pose_model: PathLike | None = None,
+        lazy: bool = False,
+        **pose: Unpack[PoseKeywords],
     ) -> None:
-        self.model = Model.load(weights)
-        self.scorer = Scorer(self.model, choose_device(device), self._known(labels) if labels else None)
-        self._estimator = PoseEstimator(people, pose, pose_model, device)
+        check_keywords(pose, PoseKeywords)
+        self._weights = weights
+        self._wanted = labels
+        self._options = PoseOptions(**pose)
+        self._extractor = Extractor(self._options)
+        if not lazy:
+            self._load()
+
+    @cached_property
+    def model(self) -> "Model":
+        from stgcn.network.model import Model
+
+        return Model.load(self._weights)
+
+    @cached_property
+    def scorer(self) -> "Scorer":
+        from stgcn.devices import choose_device
+        from stgcn.network.scoring import Scorer
+
+        return Scorer(self.model, choose_device(self._options.device))
+
+    @cached_property
+    def decider(self) -> Decider:
+        return Decider(self.model.description, self._wanted)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -57,77 +83,71 @@ class Recognizer:
         start: float = 0.0,
         end: float = math.inf,
         speed: float = 1.0,
-        fps: float = 30,
-        layout: Layout | PathLike | None = None,
-        size: Size | None = None,
+        **keypoints: Unpack[KeypointKeywords],
     ) -> Result:
-        """Label a video file; or keypoints: `Skeletons`, (frames, [people,] joints, channels), or MediaPipe's results.
+        """Label a video file; or keypoints: `Skeletons`, an array, a list of frames, or MediaPipe's results.
 
-        `speed` is how many times slower than life the footage is. `fps`, `layout` and `size` describe keypoints.
+        `start` and `end` are seconds of the recording, and `speed` is how many times faster it really was.
+        `keypoints` takes `KeypointOptions`: layout, fps, size, order, channels and up.
         """
-        if isinstance(source, str | os.PathLike):
-            self.check_video()
-            return self.label(self._estimator.extract(source, start, end, speed), str(source), speed)
-        people, duration = self._people(source, fps, layout, size)
-        parts = (track.between(start, end).trimmed() for track in people)
-        return self.label(Tracks(dict(enumerate(filter(len, parts), 1)), duration), "keypoints", speed)
+        check_keywords(keypoints, KeypointKeywords)
+        timing = Timing(start, end, speed)
+        if not isinstance(source, str | os.PathLike):
+            return self.label(self._tracks_of(source, KeypointOptions(**keypoints), timing), SOURCE, timing.speed)
+        if keypoints:
+            log.warning(f"{source}: is read as a video, which has no use for {', '.join(keypoints)}")
+        self._check_suits_video()
+        return self.label(self._extractor.extract(source, timing), str(source), timing.speed)
+
+    def classify_each(
+        self, videos: Sequence[Path], timing: Timing = WHOLE
+    ) -> Generator[Result | InputError, None, None]:
+        """Each video's result or what is wrong with it, in order. They are worked on at once, on all cores."""
+        extractor = Extractor(self._options, many=True) if fills_the_machine(len(videos)) else self._extractor
+        with extracting(extractor.ready(), videos, timing) as extracted:
+            self._load()
+            self._check_suits_video()
+            for video, tracks in zip(videos, extracted):
+                yield tracks if isinstance(tracks, InputError) else self.label(tracks, str(video), timing.speed)
 
     def label(self, tracks: Tracks, source: str, speed: float = 1.0) -> Result:
-        return label_tracks(self.scorer, tracks.people, source, tracks.duration, speed)
+        """The result for tracks that are already made."""
+        from stgcn.timeline.offline import label_tracks
+
+        return label_tracks(self.scorer, self.decider, tracks, source, speed)
 
     def stream(self, source: int | PathLike = 0, *, realtime: bool = False) -> Generator[FrameResult, None, None]:
         """Results for a camera index, a URL or a file. A file drops no frames, unless played in `realtime`."""
-        self.check_video()
-        self._estimator.ready()
+        self._check_suits_video()
+        self._extractor.ready()
         with self.session() as session, closing(frames_of(source, realtime)) as frames:
             yield from map(session.push_frame, frames)
 
-    def session(self) -> Session:
+    def session(self) -> "Session":
         """For pushing frames or keypoints in from your own loop."""
-        return Session(self.scorer, self._estimator)
+        from stgcn.verbs.session import Session
 
-    def check_video(self) -> None:
-        """Refuse weights that need what video cannot give."""
-        if self.model.description.dims == 3:
+        return Session(self.scorer, self.decider, self._extractor)
+
+    def _load(self) -> None:
+        """Raises for bad weights, labels or a bad device."""
+        _ = self.decider, self.scorer
+
+    def _check_suits_video(self) -> None:
+        """Refuse weights that need what the source of poses cannot give."""
+        model = self.model
+        if model.description.dims == 3:
             raise StgcnError(
-                f"{self.model.source}: takes 3D skeletons ({self.model.layout.name}), which video does not give. "
+                f"{model.source}: takes 3D skeletons ({model.layout.name}), which video does not give. "
                 "Train again with --for-video to get weights that work on video"
             )
         try:
-            conversion(get_layout("blazepose33"), self.model.layout)
-        except StgcnError as error:
-            raise StgcnError(f"{self.model.source}: cannot work on video: {error}") from None
+            conversion(self._extractor.source.layout, model.layout)
+        except MissingJoints as error:
+            raise StgcnError(f"{model.source}: cannot work on video: {error}") from None
 
-    def _known(self, labels: Sequence[str] | str) -> list[str]:
-        known = {label_key(label): label for label in self.labels}
-        whole = [labels] if isinstance(labels, str) else labels
-        asked = [
-            part for text in whole for part in ([text] if label_key(text) in known else text.split(",")) if part.strip()
-        ]
-        for label in asked:
-            if label_key(label) not in known:
-                raise UsageError(f"the weights have no label '{label}'; {nearest(label, self.labels)}")
-        return [known[label_key(label)] for label in asked]
-
-    def _people(
-        self, source: Any, fps: float, layout: Layout | PathLike | None, size: Size | None
-    ) -> tuple[list[Skeletons], float]:
-        if not isinstance(source, Skeletons):
-            if not len(source):
-                return [], 0.0
-            if is_mediapipe(source[0]):
-                return _followed([from_mediapipe(result, size) for result in source], fps), len(source) / fps
-            values = np.asarray(source)[:, None] if np.ndim(source[0]) == 2 else source
-            source = from_array(values, self.model.layout, self.model.description.dims, layout, size, fps)
-        people = [replace(source, keypoints=person[:, None]) for person in source.keypoints.swapaxes(0, 1)]
-        return people, float(source.times[-1]) + 1 / fps if len(source) else 0.0
-
-
-def _followed(frames: list[np.ndarray], fps: float) -> list[Skeletons]:
-    """A track for each person, from BlazePose poses in no particular order."""
-    identities = Identities()
-    tracks: dict[int, dict[float, np.ndarray]] = defaultdict(dict)
-    for number, poses in enumerate(frames):
-        for id, pose in zip(identities.assign(number / fps, list(poses)), poses):
-            tracks[id][number / fps] = pose
-    return [Skeletons.of_one(track.items(), get_layout("blazepose33")) for track in tracks.values()]
+    def _tracks_of(self, keypoints: Any, options: KeypointOptions, timing: Timing) -> Tracks:
+        clip = KeypointReader(options, self.model.layout, self.model.description.dims).clip(keypoints)
+        duration = float(clip.times[-1]) + clip.interval if len(clip) else 0.0
+        real = clip.between(timing.start, timing.end).retimed(1 / timing.speed)
+        return Tracks.numbered(link(real), duration / timing.speed, clip.layout)

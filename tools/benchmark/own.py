@@ -14,6 +14,7 @@ def network(data: str, device: str, batch: int) -> dict[str, float]:
     from stgcn.datasets.store import Store
     from stgcn.devices import choose_device
     from stgcn.network.scoring import Scorer
+    from stgcn.timeline.clips import clip_scores
     from stgcn.training.config import read_config
     from stgcn.training.plan import make_plan
     from stgcn.training.step import Stepper
@@ -23,8 +24,10 @@ def network(data: str, device: str, batch: int) -> dict[str, float]:
     stepper, steps = Stepper(plan, where), count()
     training = rate(lambda: stepper(next(steps), 1e-3), batch, 5, warm_up=100 if where.type == "cuda" else 10)
     scorer, clips = Scorer(plan.model, where, bulk=True), np.arange(len(plan.targets))
-    inference = rate(lambda: scorer.of_clips(stepper.bank, clips), len(clips), warm_up=5 if where.type == "cuda" else 1)
-    single = rate(lambda: scorer.of_clips(stepper.bank, clips[:1]), 1, 1, warm_up=10)
+    inference = rate(
+        lambda: clip_scores(scorer, stepper.bank, clips), len(clips), warm_up=5 if where.type == "cuda" else 1
+    )
+    single = rate(lambda: clip_scores(scorer, stepper.bank, clips[:1]), 1, 1, warm_up=10)
     return {"training": training, "inference": inference, "single": single}
 
 

@@ -1,0 +1,86 @@
+"""Which axis of an array is time, people, joints and channels. Toolkits differ, so the bodies in it decide."""
+
+import numpy as np
+
+from stgcn.errors import InputError
+from stgcn.limits import LIMITS
+from stgcn.skeleton.catalogue import AUTO, get_layout, layouts_with
+from stgcn.skeleton.sequence import body_size
+from stgcn.skeleton.visibility import is_seen
+from stgcn.tracks.options import KeypointOptions
+
+_OURS = "TMVC"
+# T is frames, M people, V joints and C channels. After ours: MMAction2's, ST-GCN's, and MATLAB's habits.
+_ORDERS = {3: ("TVC", "CTV", "TCV", "VCT", "VTC"), 4: ("TMVC", "MTVC", "CTVM", "MCTV")}
+_SAMPLE = 200  # places along an axis at which neighbours are compared
+_NO_NEIGHBOUR = 0.6  # body sizes: between a frame's step and a person's, for an axis with no two poses to compare
+
+
+def in_our_order(array: np.ndarray, options: KeypointOptions, source: object, joints: int | None = None) -> np.ndarray:
+    """A view of `array` as (frames, people, joints, channels). `joints` is one more count to expect."""
+    orders = possible_orders(array.shape, options, source, joints)
+    order = orders[0]
+    if orders[:2] == ["TMVC", "MTVC"]:
+        order = _frames_or_people_first(array, source)
+    if "M" not in order:
+        array = array[None]
+        order = "M" + order
+    return array.transpose([order.index(axis) for axis in _OURS])
+
+
+def possible_orders(
+    shape: tuple[int, ...], options: KeypointOptions, source: object, joints: int | None = None
+) -> list[str]:
+    """The orders that an array of this shape may have, the likeliest first."""
+    if options.order:
+        orders = [options.order] if len(options.order) == len(shape) else []
+    else:
+        orders = list(_ORDERS.get(len(shape), ()))
+    orders = [order for order in orders if 2 <= shape[order.index("C")] <= 4]
+    if not orders:
+        expected = options.order or "(frames, [people,] joints, channels)"
+        raise InputError(source, f"shape {shape} is not {expected} with 2 to 4 channels")
+
+    def has_known_joints(order: str) -> bool:
+        count = shape[order.index("V")]
+        if options.layout not in (None, AUTO):
+            return count == len(get_layout(options.layout or ""))
+        return count == joints or bool(layouts_with(count))
+
+    if options.layout == AUTO:  # any count will do, so only the place of the channels tells
+        return orders
+    return [order for order in orders if has_known_joints(order)] or orders
+
+
+def _frames_or_people_first(array: np.ndarray, source: object) -> str:
+    """A body barely moves from one frame to the next, while two people stand apart. Failing that, time is longer."""
+    first, second = array.shape[:2]
+    if max(first, second) <= LIMITS["bodies"]:
+        along_first = _typical_step(array)
+        along_second = _typical_step(array.swapaxes(0, 1))
+        if along_first < along_second / 2:
+            return "TMVC"
+        if along_second < along_first / 2:
+            return "MTVC"
+    if first == second > 1 and np.nan_to_num(array).any():
+        reason = f"shape {array.shape} could have its frames or its people first; say which, with order TMVC or MTVC"
+        raise InputError(source, reason)
+    return "TMVC" if first >= second else "MTVC"
+
+
+def _typical_step(array: np.ndarray) -> float:
+    """How far, in body sizes, a pose is from the nearest of those at the next place along the first axis."""
+    points = np.ones((*array.shape[:3], 3), np.float32)
+    points[..., :2] = array[..., :2]
+    points[~is_seen(points)] = 0
+    sizes = body_size(points)
+    steps = []
+    for place in range(min(len(points) - 1, _SAMPLE)):
+        here, there = points[place, sizes[place] > 0], points[place + 1, sizes[place + 1] > 0]
+        if len(here) and len(there):
+            pose, size = here[0], body_size(here[0])
+            shared = pose[:, 2] * there[..., 2]  # (people, joints)
+            distances = np.linalg.norm(there[..., :2] - pose[:, :2], axis=-1)
+            means = (distances * shared).sum(1) / shared.sum(1).clip(1)
+            steps.append(means.min() / size)
+    return float(np.median(steps)) if steps else _NO_NEIGHBOUR

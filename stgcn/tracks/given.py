@@ -1,0 +1,144 @@
+"""Keypoints that a Python caller gives, in whatever container, as skeletons that a model can take."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from stgcn.errors import InputError, UsageError
+from stgcn.limits import check_clip
+from stgcn.skeleton.layout import Layout
+from stgcn.skeleton.sequence import LONGEST_INTERVAL, Skeletons
+from stgcn.tracks.arrays import described, is_in_unit_square, is_small, to_skeletons
+from stgcn.tracks.axes import in_our_order
+from stgcn.tracks.options import KeypointOptions
+from stgcn.tracks.upright import as_picture, turned_upright, up_of
+
+SOURCE = "keypoints"
+"""What they are called in results and messages."""
+_NOT_NUMBERS = "must be an array of numbers, a list of frames, or MediaPipe's results"
+
+
+class KeypointReader:
+    """Reads keypoints for a model on the layout `usual` in `dims` dimensions.
+
+    What `options` leave open is worked out from the first keypoints with somebody in them, and then kept.
+    """
+
+    def __init__(self, options: KeypointOptions, usual: Layout, dims: int) -> None:
+        self.given = options
+        self._options = options
+        self._usual = usual
+        self._dims = dims
+
+    def clip(self, given: Any) -> Skeletons:
+        """From `Skeletons`, an array or tensor of a whole clip, or a list with an entry for each frame."""
+        if isinstance(given, Skeletons):
+            return self._checked(given)
+        if isinstance(given, list | tuple) and not _is_rectangular(given):
+            return self.frames(given)
+        array = _numbers(given)
+        if not array.size:
+            return self._nobody(len(array))
+        return self._skeletons(in_our_order(array, self._options, SOURCE, len(self._usual)))
+
+    def frames(self, given: Sequence[Any]) -> Skeletons:
+        """From each frame's ([people,] joints, channels) or MediaPipe result. An empty one, or None, has nobody."""
+        frames = [self._people_in(frame) for frame in given]
+        shapes = {frame.shape[1:] for frame in frames if frame.size}
+        if not shapes:
+            return self._nobody(len(frames))
+        shape = shapes.pop()
+        if shapes or len(shape) != 2 or not 2 <= shape[1] <= 4:
+            raise InputError(SOURCE, f"every frame must be ([people,] joints, 2 to 4 channels), alike; one has {shape}")
+        most = max(len(frame) for frame in frames if frame.size)
+        check_clip((len(frames), most, shape[0]), SOURCE)
+        array = np.zeros((len(frames), most, *shape), np.float32)
+        for row, frame in zip(array, frames):
+            if frame.size:
+                row[: len(frame)] = frame
+        return self._skeletons(array)
+
+    def _people_in(self, frame: Any) -> np.ndarray:
+        """(people, joints, channels), or an empty array."""
+        if frame is None:
+            return np.zeros(0)
+        if hasattr(frame, "pose_landmarks"):
+            self._options = replace(self._options, layout="blazepose33", channels="xyc", up="minus_y")
+            return _from_mediapipe(frame)
+        array = _numbers(frame)
+        return array[None] if array.ndim == 2 else array
+
+    def _skeletons(self, array: np.ndarray) -> Skeletons:
+        options = described(array, self._options, SOURCE, self._usual, self._dims)
+        skeletons = to_skeletons(array, options, SOURCE)
+        if not skeletons.present.any() or _has_only_zero_scores(array, options):
+            return self._nobody(len(array))
+        up = options.up or up_of([skeletons], SOURCE)
+        self._options = replace(options, up=up)
+
+        is_a_picture = skeletons.dims == 2 or (up == "minus_y" and is_in_unit_square(skeletons))
+        if is_a_picture and options.size is None and is_small(skeletons):
+            raise UsageError("these keypoints look like fractions of the picture, so pass its size=(width, height) too")
+        return self._for_the_model(replace(skeletons, keypoints=turned_upright(skeletons.keypoints, up)))
+
+    def _checked(self, skeletons: Skeletons) -> Skeletons:
+        """`Skeletons` say everything about themselves, but may have been made by hand."""
+        if skeletons.interval > LONGEST_INTERVAL:
+            raise InputError(SOURCE, f"its frames are {skeletons.interval:g} s apart; times must be in seconds")
+        keypoints = skeletons.keypoints
+        settled = Skeletons.of(keypoints[..., :-1], skeletons.layout, keypoints[..., -1])
+        return self._for_the_model(replace(settled, times=skeletons.times))
+
+    def _for_the_model(self, skeletons: Skeletons) -> Skeletons:
+        return as_picture(skeletons) if skeletons.dims > self._dims else skeletons
+
+    def _nobody(self, frames: int) -> Skeletons:
+        positions = np.zeros((frames, 0, len(self._usual), self._dims))
+        return Skeletons.of(positions, self._usual, fps=self._options.fps)
+
+
+def _has_only_zero_scores(array: np.ndarray, options: KeypointOptions) -> bool:
+    """A third channel of zeros in a single frame: a detector that saw nobody, which says nothing of later ones."""
+    return options.channels == "xyz" and len(array) == 1 and not array[..., 2].any()
+
+
+def _is_rectangular(given: Sequence[Any]) -> bool:
+    """Whether a list is one array, rather than frames with different numbers of people."""
+    if any(entry is None or hasattr(entry, "pose_landmarks") for entry in given):
+        return False
+    return len({len(entry) if hasattr(entry, "__len__") else 0 for entry in given}) <= 1
+
+
+def _numbers(given: Any) -> np.ndarray:
+    """As float32, from arrays, from tensors of any type on any device, and from lists of them. Masked is unseen."""
+    try:
+        array = np.asarray(_without_tensors(given), np.float32)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(SOURCE, _NOT_NUMBERS) from None
+    if not array.ndim:
+        raise InputError(SOURCE, _NOT_NUMBERS)
+    return array
+
+
+def _without_tensors(given: Any) -> Any:
+    if hasattr(given, "detach"):
+        return given.detach().float().cpu().numpy()
+    if isinstance(given, np.ma.MaskedArray):
+        return np.ma.filled(given.astype(np.float32), np.nan)
+    if isinstance(given, list | tuple):
+        return [_without_tensors(entry) for entry in given]
+    return given
+
+
+def _from_mediapipe(result: Any) -> np.ndarray:
+    """(people, 33, 3) in fractions, from a `PoseLandmarkerResult` or a result of the older `solutions.pose`."""
+    found = result.pose_landmarks or []
+    people = [found.landmark] if hasattr(found, "landmark") else found
+
+    def visibility(mark: Any) -> float:
+        stated = getattr(mark, "visibility", None)
+        return 1.0 if stated is None else stated
+
+    return np.array([[(mark.x, mark.y, visibility(mark)) for mark in person] for person in people], np.float32)
