@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import stgcn
-from stgcn.verbs.preprocess import opened
+from stgcn.datasets.reading import opened
 
 
 def main() -> None:

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from stgcn.datasets.clips import Clip, Dataset, ReadOptions
+from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.entries import Entry, matching, numbers, read_each
+from stgcn.datasets.options import ReadOptions
 from stgcn.limits import check_limit
 from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.sequence import Skeletons

@@ -5,9 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from stgcn.errors import StgcnError, UsageError
-from stgcn.files import PathLike
-from stgcn.skeleton.layout import Layout
+from stgcn.errors import StgcnError
 from stgcn.skeleton.sequence import Skeletons
 
 _SPLITS = {
@@ -48,25 +46,6 @@ class Dataset:
     labels: Sequence[str] = ()
     protocol: str | None = None
     timed: bool = False
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    layout: Layout | PathLike | None = None
-    protocol: str | None = None
-    people: int = 4
-    pose: str = "auto"
-    pose_model: PathLike | None = None
-    device: str | None = None
-    usual_protocol: str | None = None
-
-    def protocol_among(self, choices: Iterable[str]) -> str:
-        """The protocol asked for; by default the usual one if it is among them, else the first."""
-        known = {name.lower(): name for name in choices}
-        chosen = (self.protocol or known.get(self.usual_protocol or "") or next(iter(known))).lower().replace("-", "")
-        if chosen not in known:
-            raise UsageError(f"this dataset has no protocol '{self.protocol}'; choose from {', '.join(known)}")
-        return known[chosen]
 
 
 def split_named(word: str) -> str | None:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from stgcn.datasets.clips import Clip, Dataset, ReadOptions
+from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.entries import Entry, matching, numbers, read_each
+from stgcn.datasets.options import ReadOptions
 from stgcn.errors import StgcnError
 from stgcn.limits import check_clip, check_limit
 from stgcn.skeleton.catalogue import get_layout

@@ -9,8 +9,9 @@ from functools import partial
 
 import numpy as np
 
-from stgcn.datasets.clips import Clip, Dataset, ReadOptions, label_and_split, parsing, split_named
+from stgcn.datasets.clips import Clip, Dataset, label_and_split, parsing, split_named
 from stgcn.datasets.entries import Entry, matching, numbers, read_each
+from stgcn.datasets.options import ReadOptions
 from stgcn.datasets.toolkits import KINETICS_SIZE
 from stgcn.limits import check_clip, check_limit
 from stgcn.skeleton.catalogue import get_layout, layout_for
@@ -62,7 +63,7 @@ def _openpose(options: ReadOptions, clip: _Frames) -> Clip:
             poses = [p.get("pose_keypoints_2d") or p["pose_keypoints"] for p in json.loads(entry.read())["people"]]
             frames[numbers(entry.path.name)[-1]] = [np.reshape(pose, (-1, 3)).astype(float) for pose in poses]
     joints = next((len(pose) for poses in frames.values() for pose in poses), 25)
-    layout = layout_for(joints, options.layout or ("openpose25" if joints == 25 else None), clip)
+    layout = layout_for(joints, options.keypoints.layout or ("openpose25" if joints == 25 else None), clip)
     label, split = label_and_split(clip.files[0].path)
     return Clip(clip.name, label, _tracked(frames, layout, 1, clip), split)
 

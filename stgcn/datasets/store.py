@@ -83,6 +83,10 @@ class Store:
                 folder, index["format"], index["protocol"], index["timed"], layout, labels, skipped, rows, **columns
             )
 
+    def close(self) -> None:
+        """Let go of the rows, which are unmapped once no view of them is left. Windows cannot delete a mapped file."""
+        object.__setattr__(self, "rows", np.empty((0, *self.rows.shape[1:]), np.float32))
+
     def __len__(self) -> int:
         return len(self.names)
 

@@ -10,8 +10,9 @@ from typing import IO, Any
 import numpy as np
 
 from stgcn.datasets import ntu
-from stgcn.datasets.clips import Clip, Dataset, ReadOptions, Skipped, label_and_split, parsing, split_named
+from stgcn.datasets.clips import Clip, Dataset, Skipped, label_and_split, parsing, split_named
 from stgcn.datasets.entries import Entry, list_entries, matching, open_zip, read_each
+from stgcn.datasets.options import ReadOptions
 from stgcn.datasets.unpickle import load_data
 from stgcn.errors import StgcnError
 from stgcn.limits import check_clip, check_limit
@@ -60,7 +61,7 @@ def _pyskl(entry: Entry, options: ReadOptions) -> Dataset:
                 splits.setdefault(str(name), []).append(roles[re.sub(r"\d+$", "", key)])
         _, _, joints, channels = np.asarray(annotations[0]["keypoint"]).shape
         kinect = joints == 25 and channels == 3 and _is_ntu(annotations[0].get("frame_dir"))
-    layout = layout_for(joints, options.layout or ("ntu25" if kinect else None), entry)
+    layout = layout_for(joints, options.keypoints.layout or ("ntu25" if kinect else None), entry)
 
     def clips() -> Iterator[Clip | Skipped]:
         for number, annotation in enumerate(annotations):
@@ -136,7 +137,7 @@ def _padded(pairs: dict[Entry, Entry], options: ReadOptions) -> Dataset:
                 raise StgcnError(f"{array}: shape {shape} is not ({len(labels)}, 2 or 3, frames, joints, people)")
             check_clip((shape[2], shape[4], shape[3]), array)
             kinect = shape[3] == 25 and any(map(_is_ntu, names[:1]))
-            layout = layout_for(shape[3], options.layout or ("ntu25" if kinect else None), array)
+            layout = layout_for(shape[3], options.keypoints.layout or ("ntu25" if kinect else None), array)
             for name, label, row in zip(names, labels, _rows(array)):
                 skeletons = _from_channels(_unrepeated(row.transpose(1, 3, 2, 0)), layout)
                 yield _clip(str(name), label, skeletons, roles[array.path.name.partition("_data")[0]])
@@ -152,7 +153,7 @@ def _from_channels(clip: np.ndarray, layout: Layout) -> Skeletons:
 
 
 def _ctr_gcn(entry: Entry, options: ReadOptions) -> Dataset:
-    layout = layout_for(25, options.layout or "ntu25", entry)
+    layout = layout_for(25, options.keypoints.layout or "ntu25", entry)
     members = open_zip(entry.file).namelist()
     splits = [split for split in ("train", "test") if {f"x_{split}.npy", f"y_{split}.npy"} <= set(members)]
     if not splits:
@@ -197,6 +198,6 @@ def recognise(entries: Sequence[Entry], options: ReadOptions) -> Dataset | None:
     if singles := matching(entries, r"[^/]*\.npy"):
         if len(shape := _shape(singles[0])) not in (3, 4):
             raise StgcnError(f"{singles[0]}: shape {shape} is not (frames, [people,] joints, 2 or 3)")
-        read = partial(_one_array, layout_for(shape[-2], options.layout, singles[0]))
+        read = partial(_one_array, layout_for(shape[-2], options.keypoints.layout, singles[0]))
         return Dataset("arrays", read_each(read, singles, "an array of joint positions"), len(singles))
     return None

@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 
 from stgcn import cluster
-from stgcn.datasets.clips import Clip, Dataset, ReadOptions, Skipped, label_and_split
+from stgcn.datasets.clips import Clip, Dataset, Skipped, label_and_split
 from stgcn.datasets.entries import Entry, matching
+from stgcn.datasets.options import ReadOptions
 from stgcn.datasets.table import Excerpt, read_table
 from stgcn.errors import StgcnError
 from stgcn.parallel import ordered_map, progress
-from stgcn.pose.options import PoseOptions
 from stgcn.skeleton.sequence import Skeletons
 from stgcn.tracks.cache import cached_tracks
 from stgcn.tracks.extraction import Extractor
@@ -42,7 +42,7 @@ def _clip(excerpt: Excerpt, tracks: Tracks) -> Clip | Skipped:
 
 
 def _estimator(options: ReadOptions) -> Extractor:
-    return Extractor(PoseOptions(options.people, options.pose, options.pose_model, options.device), many=True).ready()
+    return Extractor(options.pose, many=True).ready()
 
 
 def _extract(videos: Sequence[list[Excerpt]], options: ReadOptions) -> Iterator[Clip | Skipped]:

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from stgcn import cluster
+from stgcn.datasets.options import ReadOptions
+from stgcn.datasets.reading import opened
 from stgcn.datasets.store import Store
 from stgcn.datasets.summary import skipped_lines
 from stgcn.devices import choose_device
@@ -19,7 +21,6 @@ from stgcn.network.scoring import Scorer
 from stgcn.text import some
 from stgcn.timeline.decisions import Decider
 from stgcn.training.evaluation import _BULK, _REPORTS, NOBODY, Evaluation, shared_scores
-from stgcn.verbs.preprocess import opened
 from stgcn.windows.bank import Bank
 
 log = logging.getLogger(__name__)
@@ -45,7 +46,8 @@ def evaluate(
     first = models[0]
     for other in (model for model in models if set(model.labels) != set(first.labels)):
         raise StgcnError(f"{other.source}: has other labels than {first.source}, so they make no ensemble")
-    with opened(data, device=device, usual_protocol=first.description.protocol, **reading) as store:
+    options = ReadOptions.from_keywords(device=device, usual_protocol=first.description.protocol, **reading)
+    with opened(data, options) as store:
         for line in skipped_lines(store):
             log.warning(line)
         if store.protocol and first.description.protocol not in (None, store.protocol):

@@ -13,6 +13,8 @@ from filelock import FileLock, Timeout
 from torch.utils.flop_counter import FlopCounterMode
 
 from stgcn import cluster
+from stgcn.datasets.options import ReadOptions
+from stgcn.datasets.reading import opened
 from stgcn.datasets.store import Store
 from stgcn.datasets.summary import skipped_lines
 from stgcn.devices import choose_device
@@ -26,7 +28,7 @@ from stgcn.training.loop import Loop
 from stgcn.training.plan import Plan, make_plan
 from stgcn.training.run import Run
 from stgcn.training.trained import Trained
-from stgcn.verbs.preprocess import opened, preprocess
+from stgcn.verbs.preprocess import preprocess
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +59,7 @@ def train(
             data, reading = preprocess(data, run.data, device=device, overwrite=True, **reading), {}
         if run.config.exists() and Store.is_at(run.data):
             data, reading = run.data, {}
-        store = stack.enter_context(opened(data, **reading))
+        store = stack.enter_context(opened(data, ReadOptions.from_keywords(**reading)))
         for line in skipped_lines(store):
             log.warning(line)
         plan = make_plan(store, chosen, weights)

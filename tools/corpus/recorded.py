@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from stgcn.datasets.reading import opened
 from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.sequence import Skeletons
-from stgcn.verbs.preprocess import opened
 from tools.corpus.motion import SHOULDERS, Motion, around, faster, to_and_fro
 
 
