@@ -104,16 +104,13 @@ def test_steps_follow_the_seed_and_leave_the_callers_generators_alone(pairs, dev
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_bulk_scores_are_close_to_exact_ones(gestures, device):
-    model, bank, clips = (
-        Model.load(),
-        Bank.packed(gestures.rows, gestures.frames, gestures.people),
-        np.arange(len(gestures)),
-    )
-    exact, fast = Scorer(model, torch.device("cpu")), Scorer(model, torch.device(device), bulk=True)
-    for _ in range(5):  # past the point where CUDA starts replaying
-        assert (
-            np.abs(clip_scores(fast, bank.resident(fast.device), clips) - clip_scores(exact, bank, clips)).max() < 0.05
-        )
+    model = Model.load()
+    bank = Bank.packed(gestures.rows, gestures.frames, gestures.people)
+    clips = np.arange(len(gestures))
+    exact = clip_scores(Scorer(model, torch.device("cpu")), bank, clips)
+    fast = Scorer(model, torch.device(device), bulk=True, required=True)
+    for _ in range(WARM_UP_CALLS + 2):  # past the point where CUDA starts replaying
+        assert np.abs(clip_scores(fast, bank.resident(fast.device), clips) - exact).max() < 0.05
 
 
 @pytest.mark.parametrize("device", DEVICES)

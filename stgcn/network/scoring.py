@@ -6,10 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from stgcn.cuda_graphs import CudaGraphRunner
-from stgcn.devices import autocast, fast_precision, send
+from stgcn.devices import CPU, leave_device, send
 from stgcn.errors import StgcnError
+from stgcn.network.inference import Inference
 from stgcn.network.model import Model
+from stgcn.network.stgcn import STGCN
+from stgcn.proving import cause_of
 from stgcn.skeleton.sequence import RATE
 from stgcn.windows.bank import Bank, present_bodies
 from stgcn.windows.camera import through_fixed_camera
@@ -23,18 +25,29 @@ class Scorer:
     """Banks given to it must be on the model's joints.
 
     `bulk` work is done in 16 bits where the hardware can, with scores within about 0.01; and as CUDA graphs.
+    If `device` fails, at first or later, the work moves to the CPU; or if it is `required`, that is a `StgcnError`.
     """
 
-    def __init__(self, model: Model, device: torch.device, bulk: bool = False) -> None:
+    def __init__(self, model: Model, device: torch.device, bulk: bool = False, required: bool = False) -> None:
         self.model = model
-        self.device = device
-        self.network = model.network.folded().to(device)
         self._description = model.description
         self._window = model.description.window
-        self._precision = fast_precision(device) if bulk else torch.float32
-        cpu_batch = max(1, _CPU_BATCH // (len(model.layout) * self._window.frames))
-        self._batch = _CUDA_BATCH if device.type == "cuda" else cpu_batch
-        self._forward = CudaGraphRunner(self._probabilities, bulk)
+        self._bulk = bulk
+        self._required = required
+        self._inference = Inference(model, device, bulk, required)
+
+    @property
+    def device(self) -> torch.device:
+        return self._inference.device
+
+    @property
+    def network(self) -> STGCN:
+        """The copy of the model's network that does the scoring, on `device`."""
+        return self._inference.network
+
+    def refresh(self) -> None:
+        """Take the weights that the model's network has now, as it is trained. CUDA graphs are kept."""
+        self._inference.take_weights(self.model.network)
 
     def windows(self, bank: Bank, clips: np.ndarray, positions: np.ndarray) -> Tensor:
         """What the network is given for `clips` at `positions`, which are (windows, frames)."""
@@ -46,11 +59,17 @@ class Scorer:
             return through_fixed_camera(windows, send(clips, self.device))
         return windows
 
-    @torch.no_grad()
     def of_windows(self, bank: Bank, clips: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """(windows, classes); all 0 for a window with nobody in it."""
-        scores = [self._forward(*batch).clone() for batch in self._batches(bank, clips, positions)]
-        return torch.cat(scores).cpu().numpy()
+        try:
+            scores = [self._inference(*batch) for batch in self._batches(bank, clips, positions)]
+            return torch.cat(scores).cpu().numpy()
+        except RuntimeError as error:  # a GPU that passed its trial may still fill up
+            if self.device == CPU:
+                raise
+            device = leave_device(self.device, cause_of(error), self._required)
+        self._inference = Inference(self.model, device, self._bulk, self._required)
+        return self.of_windows(bank, clips, positions)
 
     def of_whole_clips(self, bank: Bank, clips: np.ndarray) -> np.ndarray:
         """(clips, classes), for weights that stretch each clip over one window."""
@@ -86,17 +105,16 @@ class Scorer:
 
     def _batches(self, bank: Bank, clips: np.ndarray, positions: np.ndarray) -> Iterator[tuple[Tensor, Tensor]]:
         """The windows of each batch, and which of their bodies are there."""
-        for start in range(0, len(clips), self._batch):
-            batch = slice(start, start + self._batch)
+        size = self._batch_size()
+        for start in range(0, len(clips), size):
+            batch = slice(start, start + size)
             bodies = present_bodies(bank.people[clips[batch]], self._description.people, self.device)
             yield self.windows(bank, clips[batch], positions[batch]), bodies
 
-    def _probabilities(self, windows: Tensor, bodies: Tensor) -> Tensor:
-        with autocast(self.device, self._precision):
-            logits = self.network(windows, bodies)
-        scores = (logits.float() / self._description.temperature).softmax(-1)
-        has_somebody = windows[..., -1].flatten(1).amax(1, keepdim=True) > 0
-        return scores * has_somebody
+    def _batch_size(self) -> int:
+        if self.device.type == "cuda":
+            return _CUDA_BATCH
+        return max(1, _CPU_BATCH // (len(self.model.layout) * self._window.frames))
 
 
 def _blend(views: np.ndarray, emphasis: np.ndarray | float = 1.0) -> np.ndarray:

@@ -63,10 +63,11 @@ class Recognizer:
 
     @cached_property
     def scorer(self) -> "Scorer":
-        from stgcn.devices import choose_device
+        from stgcn.devices import choose_device, is_named
         from stgcn.network.scoring import Scorer
 
-        return Scorer(self.model, choose_device(self._options.device))
+        name = self._options.device
+        return Scorer(self.model, choose_device(name), required=is_named(name))
 
     @cached_property
     def decider(self) -> Decider:
