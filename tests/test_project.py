@@ -109,8 +109,9 @@ def readers_files(tmp_path_factory):
 def test_the_manuals_commands_and_snippets_run(page, readers_files, tmp_path, monkeypatch, cli):
     """`sh` and `python` blocks, in order. Training is cut short, and a camera is played by a file."""
     monkeypatch.chdir(shutil.copytree(readers_files, tmp_path / "here"))
-    resolve = plan._resolved
-    monkeypatch.setattr(plan, "_resolved", lambda *given: resolve(*given).model_copy(update={"steps": 2, "batch": 4}))
+    complete = plan.complete_config
+    short = {"steps": 2, "batch": 4}
+    monkeypatch.setattr(plan, "complete_config", lambda *given: complete(*given).model_copy(update=short))
     text, variables = page.read_text(encoding="utf-8"), {}
     for name, language, block in re.findall(r"(?:`([\w.-]+)`:\n\n)?```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "python":

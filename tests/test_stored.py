@@ -7,7 +7,7 @@ import pytest
 
 import stgcn
 from stgcn.datasets.store import Store
-from stgcn.training.run import Run
+from stgcn.training.checkpoint import Checkpoint
 from tests.support import ROOT
 
 VERSIONS = sorted((ROOT / "tests" / "stored").iterdir())
@@ -24,7 +24,7 @@ def test_weights_and_dataset_give_the_scores_that_they_gave(folder):
 @pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
 def test_an_unfinished_run_resumes(folder, tmp_path):
     run = shutil.copytree(folder / "run", tmp_path / "run")
-    before = Run(run).load()[0].metrics
+    before = Checkpoint.load(run / "checkpoint.safetensors").progress.metrics
     stgcn.train(Store.open(folder / "dataset"), run, resume=True, device="cpu")
-    after = Run(run).load()[0].metrics
+    after = Checkpoint.load(run / "checkpoint.safetensors").progress.metrics
     assert after[: len(before)] == before and after[-1]["loss"] < before[0]["loss"]

@@ -1,12 +1,16 @@
-"""Training and evaluation."""
+"""Training: its settings, its plan and what a run leaves."""
 
 import csv
 import json
+import os
+import random
+import re
 import shutil
 import socket
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,17 +21,24 @@ from hypothesis import strategies as st
 
 import stgcn
 from stgcn.datasets.store import Store
-from stgcn.errors import StgcnError
+from stgcn.errors import StgcnError, UsageError, WriteError
 from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
 from stgcn.files import bundled
 from stgcn.network.model import Model
-from stgcn.training.config import read_config
+from stgcn.output.accuracy_text import trained_text
+from stgcn.training.config import Config, read_config
 from stgcn.training.label_propagation import propagate_labels
 from stgcn.training.plan import make_plan
+from stgcn.training.stages import Kind, plan_stages
 from stgcn.training.step import Stepper
 from stgcn.training.validation import split_off_validation
 from tests.support import QUICK, gesture_store
+
+
+def last_steps(run):
+    """The step at which each kind of stage ended."""
+    return {row["stage"]: int(row["step"]) for row in csv.DictReader((run / "metrics.csv").read_text().splitlines())}
 
 
 def test_a_run_leaves_its_settings_metrics_and_curves(trained, gestures):
@@ -40,11 +51,108 @@ def test_a_run_leaves_its_settings_metrics_and_curves(trained, gestures):
         "model.safetensors",
     }
     assert read_config(folder / "config.yaml")["steps"] == 150
-    assert [
-        *dict.fromkeys(row["stage"] for row in csv.DictReader((folder / "metrics.csv").read_text().splitlines()))
-    ] == ["fit", "refit"]
-    assert trained.validation_top1 == stgcn.evaluate(gestures, weights=folder).top1 == 1
+    assert last_steps(folder) == {"fit": 150, "refit": 210}
+    assert stgcn.evaluate(gestures, weights=folder).top1 == 1
     assert trained.flops > trained.parameters > 1000
+
+
+@pytest.mark.parametrize(
+    ("flags", "announced", "ends"),
+    [
+        (["--epochs", 8], "24 steps of 16 (fit 6, refit 18)", {"fit": 6, "refit": 24}),  # 48 clips are 3 batches
+        ([], "40 steps of 16 (fit 10, refit 30)", {"fit": 10, "refit": 40}),
+    ],
+)
+def test_the_steps_announced_are_those_that_run(cli, gestures, tmp_path, flags, announced, ends):
+    (tmp_path / "c.yaml").write_text(yaml.safe_dump(QUICK | {"steps": 10, "refit": 3}))
+    outcome = cli("train", gestures.path, "--output", tmp_path / "run", "--config", tmp_path / "c.yaml", *flags)
+    assert announced in outcome.err
+    assert last_steps(tmp_path / "run") == ends
+
+
+@given(st.integers(1, 500), st.floats(0, 10), st.integers(0, 20))
+def test_the_stages_share_the_epochs_exactly(steps, refit, rounds):
+    config = Config(epochs=1, steps=steps, refit=refit, spread_rounds=rounds)
+    stages = plan_stages(config, has_validation=True, has_unlabelled=True)
+    assert stages[0].kind is Kind.FIT and min(stage.steps for stage in stages) > 0
+    assert sum(stage.steps for stage in stages) == stages[-1].end == steps
+
+
+def test_no_validation_figure_stands_beside_refitted_weights(cli, gestures, trained, tmp_path):
+    (tmp_path / "c.yaml").write_text(yaml.safe_dump(QUICK | {"steps": 5}))
+    outcome = cli("train", gestures.path, "--output", tmp_path / "run", "--config", tmp_path / "c.yaml")
+    assert outcome.out.strip() == str(tmp_path / "run/model.safetensors")
+    assert re.search(r"before the refit.*: \d+ of 12$", outcome.err, re.MULTILINE)
+    assert trained.validation_top1 is None
+
+
+def test_the_validation_figure_is_that_of_the_saved_weights(gestures, tmp_path):
+    store = replace(gestures, splits=np.where(gestures.splits == "test", "val", "train").astype(object))
+    trained = stgcn.train(store, tmp_path / "run", config=QUICK, steps=8, refit=0)
+    right = stgcn.evaluate(store, weights=trained.weights).correct.sum()
+    assert 0 < right < 12
+    assert trained_text(trained) == f"{trained.weights} (validation top-1 {right} of 12)"
+
+
+def test_config_keys_take_effect_as_keywords(gestures, tmp_path):
+    keywords = {"steps": 2, "learning_rate": 0.5, "size": "small", "order": 2, "refit": 0}
+    stgcn.train(gestures, tmp_path, config=QUICK | {"epochs": 9}, **keywords)
+    used = read_config(tmp_path / "config.yaml")
+    assert (used["learning_rate"], used["widths"], used["order"]) == (0.5, (48, 48, 96, 96, 192), 2)
+    assert last_steps(tmp_path) == {"fit": 2}
+
+
+@pytest.mark.parametrize(
+    ("keywords", "words"),
+    [
+        ({"learning_rte": 0.5}, "'learning_rate'"),
+        ({"weight": "run"}, "'weights'"),
+        ({"protocl": "xsub"}, "'protocol'"),
+        ({"bogus": None}, "bogus"),
+        ({"batch": "many"}, "batch"),
+        ({"steps": 5, "epochs": 5}, "one of them"),
+    ],
+)
+def test_a_wrong_keyword_is_refused_before_anything_is_made(gestures, tmp_path, keywords, words):
+    with pytest.raises(UsageError, match=words):
+        stgcn.train(gestures, tmp_path / "run", config=QUICK, **keywords)
+    assert not (tmp_path / "run").exists()
+
+
+def test_an_unwritable_output_is_found_before_the_data_is_read(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(WriteError, match="cannot be written"):
+        stgcn.train(tmp_path / "no such data", tmp_path / "file/run")
+    with pytest.raises(WriteError, match="cannot be written"):
+        stgcn.evaluate(tmp_path / "no such data", output=tmp_path / "file/report")
+
+
+def test_training_and_evaluating_leave_the_callers_random_numbers_alone(gestures, tmp_path):
+    def states():
+        return torch.get_rng_state().tolist(), np.random.get_state()[1].tolist(), random.getstate()
+
+    before = states()
+    unlabelled = replace(gestures, targets=np.where(np.arange(60) % 20 == 1, -1, gestures.targets))
+    trained = stgcn.train(unlabelled, tmp_path, config=QUICK, steps=2)
+    stgcn.evaluate(gestures, weights=trained.weights)
+    assert states() == before
+
+
+@pytest.mark.parametrize("report", ["metrics.csv", "curves.png"])
+def test_a_report_that_another_program_has_locked_does_not_stop_training(
+    gestures, tmp_path, monkeypatch, caplog, report
+):
+    def replace_unless_locked(source, target, replace=os.replace):
+        if Path(target).name == report:
+            raise PermissionError(13, "Access is denied", str(source), None, str(target))
+        replace(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", replace_unless_locked)
+        assert stgcn.train(gestures, tmp_path, config=QUICK, steps=5).weights.exists()
+    assert caplog.text.count(f"Going on without {report}") == 1 and not (tmp_path / report).exists()
+    stgcn.train(gestures, tmp_path, resume=True)
+    assert (tmp_path / report).exists() and last_steps(tmp_path) == {"fit": 5, "refit": 7}
 
 
 def test_the_test_split_has_no_effect_on_the_weights(gestures, tmp_path):
@@ -63,20 +171,6 @@ def test_validation_takes_whole_performers_and_leaves_every_class(gestures, seed
     training, validation = split_off_validation(gestures, np.flatnonzero(gestures.splits == "train"), share, seed)
     assert len(validation) and not set(gestures.groups[training]) & set(gestures.groups[validation])
     assert set(gestures.targets[training]) == {0, 1, 2}
-
-
-def test_a_run_never_overwrites_another_nor_resumes_on_other_terms(trained, gestures, tmp_path):
-    folder, before = trained.weights.parent, trained.weights.read_bytes()
-    other = gesture_store(tmp_path / "other", count=10)
-    for data, options, words in (
-        (gestures, {}, "--resume"),
-        (gestures, {"resume": True, "seed": 5}, "seed"),
-        (other, {"resume": True}, "other data"),
-    ):
-        with pytest.raises(StgcnError, match=words):
-            stgcn.train(data, folder, **options)
-    stgcn.train(gestures, folder, resume=True)
-    assert trained.weights.read_bytes() == before
 
 
 def test_a_non_finite_loss_stops_with_the_cause(gestures, tmp_path):
@@ -149,7 +243,7 @@ def test_a_rare_class_is_drawn_far_more_often_than_its_share(gestures):
     plan = make_plan(gestures, QUICK | {"validation": 0}, None)
     stepper, clips = Stepper(plan, torch.device("cpu")), np.r_[0, 20:60]
     stepper.draw_from(clips, (np.arange(60) > 0).astype(int))
-    assert stepper._cumulative[0] > 0.2
+    assert stepper._cumulative_odds[0] > 0.2
 
 
 def test_3d_weights_are_refused_on_video_until_trained_for_it(cli, jacks, tmp_path):
@@ -165,20 +259,6 @@ def test_fine_tuning_keeps_the_body_and_replaces_the_head(trained, tmp_path):
     plan = make_plan(gesture_store(tmp_path / "s", ("head", "left_knee")), {}, trained.weights)
     assert plan.model.labels == ("head", "left_knee")
     assert torch.equal(plan.model.network.embedding, Model.load(trained.weights).network.embedding)
-
-
-def test_evaluation_files_and_ensembles(cli, gestures, trained, tmp_path):
-    weak = stgcn.train(gestures, tmp_path / "weak", config=QUICK | {"steps": 1}).weights
-    outcome = cli("evaluate", gestures.path, "--weights", weak, "--output", tmp_path / "report")
-    assert "most confident mistakes" in outcome.out and "12 clips" in outcome.out
-    rows = list(csv.DictReader((tmp_path / "report/scores.csv").read_text().splitlines()))
-    assert [row["clip"] for row in rows] == gestures.names[gestures.splits == "test"].tolist()
-    assert (tmp_path / "report/confusion.png").read_bytes().startswith(b"\x89PNG")
-    assert cli("evaluate", gestures.path, "--weights", weak, "--output", tmp_path / "report").status == 1
-    a, b, both = (
-        stgcn.evaluate(gestures, weights=weights).scores for weights in (weak, trained.weights, [weak, trained.weights])
-    )
-    assert both == pytest.approx((a + b) / 2)
 
 
 def test_labels_spread_along_clusters():

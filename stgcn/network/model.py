@@ -35,6 +35,7 @@ class Description(Settings):
     threshold: float = Field(0.0, ge=0, le=1)
     protocol: str | None = None
     attention_first: bool = True
+    trained_on: str | None = Field(None, repr=False)
 
     @model_validator(mode="after")
     def _has_a_layout(self) -> Self:

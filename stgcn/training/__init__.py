@@ -1,1 +1,1 @@
-"""Training and evaluation. Builds on `datasets`, `windows`, `network` and `recognition.scoring`."""
+"""Training and evaluation: from a store to a plan, through the loop, to a run's folder and its figures."""

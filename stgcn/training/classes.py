@@ -5,52 +5,57 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from stgcn.labels import label_key
 from stgcn.skeleton.layout import Layout
+from stgcn.training.examples import Examples
 from stgcn.windows.augment import mirrored
-from stgcn.windows.bank import Bank
-from stgcn.windows.geometry import masked_mean, outline, rms_size
+from stgcn.windows.geometry import TIME, masked_mean, outline, points_and_seen
 
 _SIDED = re.compile(r"(?<![a-z])(left|right)|clockwise")
 _BACKGROUND = ("nothing", "none", "idle", "background", "other", "no action", "unknown")
 
+# Mirroring turns one class into another when it gives this share of its clips a nearest neighbour there,
+# at a distance of at most so many times the one between that class's own clips.
+_TURNED_SHARE = 0.5
+_TURNED_DISTANCE = 1.3
 
-def _examples(bank: Bank, clips: np.ndarray, targets: np.ndarray) -> tuple[Tensor, Tensor]:
-    """Up to 30 clips of each class, as 16 frames of one person, centred and scaled; and their classes."""
-    groups = (clips[targets[clips] == target] for target in np.unique(targets[clips]))
-    most = max(2, min(30, 4000 // (targets.max() + 1)))
-    some = np.concatenate([group[:: -(-len(group) // most)] for group in groups])
-    windows = bank.gather(some, (bank.frames[some, None] - 1) * np.linspace(0, 1, 16), 1)
-    points, seen = windows[..., :-1], (windows[..., -1:] > 0).float()
-    points = (points - masked_mean(points, seen, (1, 2, 3))) / rms_size(points, seen, (1, 2, 3))
-    return torch.cat([points * seen, seen], -1), torch.from_numpy(targets[some])
+_STILL = 0.12  # in body sizes: a class is still when no joint of its typical clip strays further from its place
+_QUIET_SALIENCE = 0.15
 
 
-def mirrorable(bank: Bank, clips: np.ndarray, targets: np.ndarray, labels: Sequence[str], layout: Layout) -> list[bool]:
-    """False for a class named after a side, or whose mirror images are as like another class as that is like itself."""
-    windows, classes = _examples(bank, clips, targets)
-    real, flipped = (outline(batch[..., :-1]) for batch in (windows, mirrored(windows, torch.tensor(layout.mirrored))))
-    plain, nearest = torch.cdist(real, real).fill_diagonal_(torch.inf).min(1)
-    across, nearest_to_mirror = torch.cdist(flipped, real).fill_diagonal_(torch.inf).min(1)
-    safe = [not _SIDED.search(label_key(label)) for label in labels]
+def mirrorable(examples: Examples, labels: Sequence[str], layout: Layout) -> np.ndarray:
+    """For each class, whether a mirror image is still that class: not if it names a side, or turns into another."""
+    windows, targets = examples
+    plain = outline(windows[..., :-1])  # (clips, width)
+    flipped = outline(mirrored(windows, torch.tensor(layout.mirrored))[..., :-1])
+    plain_distances, plain_neighbours = torch.cdist(plain, plain).fill_diagonal_(torch.inf).min(1)
+    flipped_distances, flipped_neighbours = torch.cdist(flipped, plain).fill_diagonal_(torch.inf).min(1)
+
+    safe = np.array([not _SIDED.search(label_key(label)) for label in labels])
     for own in range(len(labels)):
-        mine = classes == own
-        other = int(classes[nearest_to_mirror[mine]].mode().values)
-        shift = (classes[nearest_to_mirror[mine]] == other).float().mean() - (
-            classes[nearest[mine]] == other
-        ).float().mean()
-        if other != own and shift > 0.5 and across[mine].median() < 1.3 * plain[classes == other].median():
-            safe[own] = safe[other] = False
+        members = targets == own
+        taken_for = targets[plain_neighbours[members]]
+        flipped_taken_for = targets[flipped_neighbours[members]]
+        other = int(flipped_taken_for.mode().values)
+        turned_share = (flipped_taken_for == other).float().mean() - (taken_for == other).float().mean()
+        usual_distance = plain_distances[targets == other].median()
+        is_as_close = flipped_distances[members].median() < _TURNED_DISTANCE * usual_distance
+        if other != own and turned_share > _TURNED_SHARE and is_as_close:
+            safe[[own, other]] = False
     return safe
 
 
-def salience(bank: Bank, clips: np.ndarray, targets: np.ndarray, labels: Sequence[str]) -> dict[str, float]:
-    """A low weight for the classes that are mostly the time between actions."""
-    windows, classes = _examples(bank, clips, targets)
-    seen = windows[..., -1:]
-    wander = masked_mean((windows[..., :-1] - masked_mean(windows[..., :-1], seen, (2,))).square(), seen, (2,))
-    liveliest = wander.sum(-1).sqrt().flatten(1).amax(1)
-    still = [liveliest[classes == target].median() < 0.12 for target in range(len(labels))]
-    return {label: 0.15 for label, calm in zip(labels, still) if calm or label_key(label) in _BACKGROUND}
+def quiet_salience(examples: Examples, labels: Sequence[str]) -> dict[str, float]:
+    """A low salience for the classes that are mostly the time between actions; the others are left out."""
+    points, seen = points_and_seen(examples.windows)
+    from_place = points - masked_mean(points, seen, TIME)
+    straying = masked_mean(from_place.square(), seen, TIME).sum(-1).sqrt()  # (clips, 1, 1, joints)
+    liveliest = straying.flatten(1).amax(1)  # (clips)
+
+    salience = {}
+    for target, label in enumerate(labels):
+        is_still = liveliest[examples.targets == target].median() < _STILL
+        if is_still or label_key(label) in _BACKGROUND:
+            salience[label] = _QUIET_SALIENCE
+    return salience

@@ -1,36 +1,36 @@
-"""The `evaluate` verb: scoring a dataset, and what the scores add up to."""
+"""What the scores of a dataset's clips add up to."""
 
-import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from stgcn import cluster
 from stgcn.labels import UNKNOWN
-from stgcn.network.scoring import Scorer
 from stgcn.text import write_csv
-from stgcn.timeline.clips import clip_scores
 from stgcn.training.charts import draw_confusion
-from stgcn.windows.bank import Bank
+from stgcn.training.tally import Tally
 
-log = logging.getLogger(__name__)
 NOBODY = "(nobody)"
-_BULK = 5000  # clips from which speed matters more than the last digits of a score
-_REPORTS = ("confusion.png", "scores.csv")
+"""The guess for a clip in which no pose was found."""
+CONFUSION_FILE = "confusion.png"
+SCORES_FILE = "scores.csv"
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """One entry for each clip. `scores` is (clips, labels); `repeated` marks the clips that were also trained on."""
+    """The arrays have an entry for each clip. Accuracies are fractions."""
 
     labels: tuple[str, ...]
     names: np.ndarray
     truths: np.ndarray
     guesses: np.ndarray
     scores: np.ndarray
-    repeated: np.ndarray
+    """(clips, labels)"""
+    trained_on: np.ndarray
+    """Whether the weights record that they were trained on the clip."""
+    copied: np.ndarray
+    """For weights that keep no such record: whether the dataset has the clip in its training split too."""
     unreadable: tuple[str, ...] = ()
 
     @property
@@ -42,62 +42,87 @@ class Evaluation:
         return (self.truths == self.guesses) & (self.guesses != UNKNOWN)
 
     @property
+    def in_top5(self) -> np.ndarray:
+        best = np.argsort(-self.scores, axis=1)[:, :5]
+        is_among_best = (np.array(self.labels, object)[best] == self.truths[:, None]).any(1)
+        return is_among_best & ~np.isin(self.guesses, (NOBODY, UNKNOWN))
+
+    @property
     def top1(self) -> float:
         return float(self.correct.mean())
 
     @property
     def top5(self) -> float:
-        best = np.array(self.labels, object)[np.argsort(-self.scores, axis=1)[:, :5]]
-        return float(((best == self.truths[:, None]).any(1) & ~np.isin(self.guesses, (NOBODY, UNKNOWN))).mean())
+        return float(self.in_top5.mean())
+
+    @property
+    def class_tallies(self) -> dict[str, Tally]:
+        correct = self.correct
+        return {truth: Tally.of(correct[self.truths == truth]) for truth in self._in_order(self.truths)}
 
     @property
     def per_class(self) -> dict[str, dict[str, float]]:
-        correct = self.correct
-        members = {truth: self.truths == truth for truth in self._classes(self.truths)}
-        return {
-            truth: {"clips": int(mine.sum()), "top1": float(correct[mine].mean())} for truth, mine in members.items()
-        }
+        return {truth: _figures(tally) for truth, tally in self.class_tallies.items()}
 
     @property
     def class_mean(self) -> float:
-        return float(np.mean([figures["top1"] for figures in self.per_class.values()]))
+        return float(np.mean([tally.share for tally in self.class_tallies.values()]))
+
+    @property
+    def not_in_training(self) -> Tally:
+        return Tally.of(self.correct[~self.trained_on & ~self.copied])
 
     def mistakes(self, most: int = 10) -> list[dict[str, Any]]:
         """The most confident first."""
-        wrong, sureness = np.flatnonzero(~self.correct), self.scores.max(1)
+        wrong = np.flatnonzero(~self.correct)
+        sureness = self.scores.max(1)
+        surest_first = wrong[np.argsort(-sureness[wrong], kind="stable")]
         return [
             {
-                "clip": self.names[i],
-                "label": self.truths[i],
-                "predicted": self.guesses[i],
-                "score": round(float(sureness[i]), 4),
+                "clip": self.names[clip],
+                "label": self.truths[clip],
+                "predicted": self.guesses[clip],
+                "score": round(float(sureness[clip]), 4),
             }
-            for i in wrong[np.argsort(-sureness[wrong], kind="stable")][:most]
+            for clip in surest_first[:most]
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        figures = {key: getattr(self, key) for key in ("clips", "top1", "top5", "class_mean", "per_class")}
-        if self.repeated.any() and not self.repeated.all():
-            fresh = self.correct[~self.repeated]
-            figures["not_in_training"] = {"clips": len(fresh), "top1": float(fresh.mean())}
-        return figures | {"no_pose": int(np.sum(self.guesses == NOBODY)), "mistakes": self.mistakes()}
+        """What `evaluate --json` prints."""
+        figures = {
+            "clips": self.clips,
+            "right": int(self.correct.sum()),
+            "top1": self.top1,
+            "top5": self.top5,
+            "class_mean": self.class_mean,
+            "per_class": self.per_class,
+            "trained_on": int(self.trained_on.sum()),
+        }
+        if 0 < self.not_in_training.clips < self.clips:
+            figures["not_in_training"] = _figures(self.not_in_training)
+        figures["no_pose"] = int(np.sum(self.guesses == NOBODY))
+        figures["mistakes"] = self.mistakes()
+        return figures
 
     def write(self, folder: Path) -> None:
-        rows, columns = self._classes(self.truths), self._classes(np.concatenate([self.truths, self.guesses]))
+        """The confusion matrix, and each clip's scores."""
+        rows = self._in_order(self.truths)
+        columns = self._in_order(np.concatenate([self.truths, self.guesses]))
         counts = np.zeros((len(rows), len(columns)), int)
-        np.add.at(counts, ([*map(rows.index, self.truths)], [*map(columns.index, self.guesses)]), 1)
-        draw_confusion(counts, rows, columns, folder / _REPORTS[0])
-        lines = zip(self.names, self.truths, self.guesses, *self.scores.astype(float).round(5).T.tolist())
-        write_csv(folder / _REPORTS[1], ("clip", "label", "predicted", *self.labels), lines)
+        for truth, guess in zip(self.truths, self.guesses):
+            counts[rows.index(truth), columns.index(guess)] += 1
+        draw_confusion(counts, rows, columns, folder / CONFUSION_FILE)
 
-    def _classes(self, found: np.ndarray) -> list[str]:
+        scores_by_label = self.scores.astype(float).round(5).T.tolist()
+        lines = zip(self.names, self.truths, self.guesses, *scores_by_label)
+        write_csv(folder / SCORES_FILE, ("clip", "label", "predicted", *self.labels), lines)
+
+    def _in_order(self, classes: np.ndarray) -> list[str]:
         """Those with clips first, so that the confusion matrix has a diagonal; then in the model's order."""
-        truths, order = set(self.truths), {label: place for place, label in enumerate(self.labels)}
-        return sorted(set(found), key=lambda label: (label not in truths, order.get(label, len(order)), label))
+        with_clips = set(self.truths)
+        places = {label: place for place, label in enumerate(self.labels)}
+        return sorted(set(classes), key=lambda label: (label not in with_clips, places.get(label, len(places)), label))
 
 
-def shared_scores(scorer: Scorer, bank: Bank, clips: np.ndarray) -> np.ndarray:
-    """(clips, classes), each clip scored by exactly one rank."""
-    return np.concatenate(
-        cluster.gather(clip_scores(scorer, bank, np.array_split(clips, cluster.size())[cluster.rank()]))
-    )
+def _figures(tally: Tally) -> dict[str, float]:
+    return {"clips": tally.clips, "top1": tally.share}

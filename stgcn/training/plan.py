@@ -1,143 +1,161 @@
 """Deciding, from the data and the user's settings, what to train and how."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import torch
 
+from stgcn import cluster
 from stgcn.datasets.store import Store
-from stgcn.errors import StgcnError
+from stgcn.devices import seeded
+from stgcn.errors import InputError, StgcnError
 from stgcn.files import PathLike
-from stgcn.network.architecture import SIZES, Architecture
 from stgcn.network.model import Description, Model
-from stgcn.skeleton.catalogue import get_layout
-from stgcn.skeleton.conversion import converts
-from stgcn.skeleton.sequence import RATE
-from stgcn.training.classes import mirrorable, salience
-from stgcn.training.config import Config
+from stgcn.skeleton.layout import Layout
+from stgcn.training.banks import bank_of
+from stgcn.training.classes import mirrorable, quiet_salience
+from stgcn.training.config import Chosen, Config
+from stgcn.training.examples import Examples, examples_of
+from stgcn.training.fine_tuning import default_start, given_start, inherit
+from stgcn.training.joints import JointChoice, choose_joints, converted_joints, shared_body
+from stgcn.training.recipe import LARGE, complete_config, is_footage
+from stgcn.training.stages import Kind, Stage, plan_stages
+from stgcn.training.trained_on import recorded
 from stgcn.training.validation import split_off_validation
 from stgcn.windows.bank import Bank
-from stgcn.windows.sampling import Window
 
-LARGE = 10_000
-"""Training clips from which a dataset gets the Base network, and no refit."""
+_MOST_PEOPLE = 2  # of a clip, that the network sees
 
 
 @dataclass(eq=False)
 class Plan:
-    """The index arrays select clips of `bank`; `targets` indexes the model's labels, or is -1."""
-
     config: Config
     model: Model
+    stages: tuple[Stage, ...]
     bank: Bank
+    joints_note: str
+    """Which joints are used and which are left out, where that is not simply all of them."""
+    mirrorable: np.ndarray
+    """For each class, whether its clips are mirrored at random."""
+
+    # With an entry for each clip of the bank:
     targets: np.ndarray
+    """An index into the model's labels, or -1."""
     weights: np.ndarray
+    """How often the dataset wants the clip drawn, against the others."""
+
+    # Indices of clips in the bank:
     training: np.ndarray
     validation: np.ndarray
     unlabelled: np.ndarray
-    mirrorable: np.ndarray
+
+    @property
+    def steps(self) -> int:
+        """Those of all stages."""
+        return self.stages[-1].end
+
+    @property
+    def clips_per_step(self) -> int:
+        """The batch as it is drawn: each rank takes an equal share, of at least the two that batch norm needs."""
+        return cluster.size() * max(2, self.config.batch // cluster.size())
 
 
-def make_plan(store: Store, chosen: dict[str, Any], weights: PathLike | None) -> Plan:
-    usable = (store.splits != "test") & (store.frames > 0)
-    classes = np.unique(store.targets[usable & (store.splits != "val") & (store.targets >= 0)])
-    if len(classes) < 2:
-        found = ", ".join(store.labels[i] for i in classes) or "none"
-        raise StgcnError(f"training needs clips of at least two classes outside the test split; found {found}")
-    targets = np.where(np.isin(store.targets, classes), np.searchsorted(classes, store.targets), -1)
-    labelled = np.flatnonzero(usable & (targets >= 0))
-    unlabelled = np.flatnonzero(usable & (store.targets < 0))
-    people = min(2, int(store.people[labelled].max()))
+@dataclass(frozen=True, eq=False)
+class UsableClips:
+    """What a store has to train on. Test clips are not among it, nor classes that only they or `val` have."""
 
-    for_video = chosen.get("for_video", False)
-    footage = for_video or (store.timed and store.dims == 2)
-    layout = (
-        get_layout("body13")
-        if footage and (for_video or converts(store.layout, get_layout("body13")))
-        else store.layout
-    )
-    start = _starting_model(store, chosen, weights, layout.name == "body13" and footage and len(labelled) < LARGE)
-    layout, dims = start.layout if start else layout, 2 if for_video else store.dims
+    labels: tuple[str, ...]
+    targets: np.ndarray
+    """For every clip of the store, an index into `labels`, or -1."""
+    labelled: np.ndarray
+    unlabelled: np.ndarray
+
+    @classmethod
+    def of(cls, store: Store) -> "UsableClips":
+        is_usable = (store.splits != "test") & (store.frames > 0)
+        teaches = is_usable & (store.splits != "val") & (store.targets >= 0)
+        classes = np.unique(store.targets[teaches])
+        labels = tuple(store.labels[target] for target in classes)
+        if len(labels) < 2:
+            found = ", ".join(labels) or "none"
+            raise StgcnError(f"training needs clips of at least two classes outside the test split; found {found}")
+        targets = np.where(np.isin(store.targets, classes), np.searchsorted(classes, store.targets), -1)
+        labelled = np.flatnonzero(is_usable & (targets >= 0))
+        unlabelled = np.flatnonzero(is_usable & (store.targets < 0))
+        return cls(labels, targets, labelled, unlabelled)
+
+
+def make_plan(store: Store, chosen: Chosen, weights: PathLike | None) -> Plan:
+    """`chosen` is what `read_config` gives. `weights` are those to start from, in place of the usual start."""
+    clips = UsableClips.of(store)
+    dims = 2 if chosen.get("for_video") else store.dims
+    start, joints = _start_and_joints(store, clips, chosen, weights)
     if start and start.description.dims != dims:
         advice = "; add --for-video to train on pictures of it" if dims == 3 else ""
-        raise StgcnError(f"{start.source}: takes {start.description.dims}D keypoints, and the data is {dims}D{advice}")
+        raise InputError(start.source, f"takes {start.description.dims}D keypoints, and the data is {dims}D{advice}")
 
-    config = _resolved(store, labelled, chosen, start, footage)
-    bank = Bank.packed(store.rows, store.frames, store.people).converted(store.layout, layout)
-    labels = tuple(store.labels[i] for i in classes)
-    quiet = salience(bank, labelled, targets, labels)
+    config = complete_config(store, clips.labelled, chosen, start)
+    training, validation = split_off_validation(store, clips.labelled, config.validation, config.seed)
+    stages = plan_stages(config, has_validation=len(validation) > 0, has_unlabelled=len(clips.unlabelled) > 0)
+    added_by = {Kind.FIT: training, Kind.SPREAD: clips.unlabelled, Kind.REFIT: validation}
+    trained_on = np.concatenate([added_by[stage.kind] for stage in stages])
+
+    bank = bank_of(store, joints.layout)
+    examples = examples_of(bank, clips.labelled, clips.targets)
+    salience = quiet_salience(examples, clips.labels)
     description = Description(
-        labels=labels,
-        layout=layout.to_dict(),
+        labels=clips.labels,
+        layout=joints.layout.to_dict(),
         dims=2 if dims == 2 else 3,
-        people=people,
-        window=Window(**config.part(Window)),
-        architecture=Architecture(**config.part(Architecture)),
-        salience=quiet,
-        counted=tuple(label for label in labels if label not in quiet),
+        people=min(_MOST_PEOPLE, int(store.people[clips.labelled].max())),
+        window=config.window,
+        architecture=config.architecture,
+        salience=salience,
+        counted=tuple(label for label in clips.labels if label not in salience),
         protocol=store.protocol,
+        trained_on=recorded(store.digests[trained_on], start.description.trained_on if start else None),
     )
-    torch.manual_seed(config.seed)
-    model = Model.untrained(description)
+    with seeded(config.seed):
+        model = Model.untrained(description)
     if start:
-        _inherit(model, start)
-    training, validation = split_off_validation(store, labelled, config.validation, config.seed)
-    safe = (
-        mirrorable(bank, labelled, targets, labels, layout)
-        if config.mirror == "auto"
-        else [config.mirror] * len(labels)
+        inherit(model, start)
+
+    return Plan(
+        config=config,
+        model=model,
+        stages=stages,
+        bank=bank,
+        joints_note=joints.note,
+        mirrorable=_mirrored_classes(config, examples, clips.labels, joints.layout),
+        targets=clips.targets,
+        weights=store.weights,
+        training=training,
+        validation=validation,
+        unlabelled=clips.unlabelled,
     )
-    flips = np.array(safe, bool) & bool(layout.mirror_pairs or config.mirror is True)
-    return Plan(config, model, bank, targets, store.weights, training, validation, unlabelled, flips)
 
 
-def _starting_model(
-    store: Store, chosen: dict[str, Any], weights: PathLike | None, suits_default: bool
-) -> Model | None:
-    if weights is None and not (suits_default and chosen.get("pretrained", True)):
-        return None
-    model = Model.load(weights)
-    shape = model.description.architecture.model_dump(exclude={"dropout", "drop_path"})
-    changed = [key for key, value in shape.items() if chosen.get(key, value) != value]
-    if changed and weights is not None:
-        raise StgcnError(f"{model.source}: has its own {', '.join(changed)}; leave that out of the config")
-    return None if changed else model
+def _start_and_joints(
+    store: Store, clips: UsableClips, chosen: Chosen, weights: PathLike | None
+) -> tuple[Model | None, JointChoice]:
+    """Weights that were given decide the joints. Otherwise the joints decide whether the shipped ones suit."""
+    if weights is not None:
+        given = given_start(weights, chosen)
+        asked_for = {"auto": given.layout, "all": store.layout, "body13": shared_body()}[chosen.get("joints", "auto")]
+        if set(asked_for.joints) != set(given.layout.joints):
+            raise InputError(given.source, "has its own joints; leave that out of the config")
+        return given, converted_joints(store.layout, given.layout, "without --weights, `joints: all` keeps them")
 
-
-def _resolved(store: Store, clips: np.ndarray, chosen: dict[str, Any], start: Model | None, footage: bool) -> Config:
-    large = len(clips) >= LARGE
-    values: dict[str, Any] = (
-        {"widths": SIZES["base"], "frames": 64, "batch": 128, "refit": 0, "validation": 0.05} if large else {}
-    )
-    if footage:
-        values |= {"frames": 32, "rotation": 0.12, "pose_faults": 1.0 if store.dims == 3 else 0.5}
-    else:
-        typical = float(np.clip(np.median(store.frames[clips]) / RATE, 0.1, 600))
-        values |= {"sampling": "whole_clip", "seconds": round(typical, 2)}
+    joints = choose_joints(store, clips.labelled, clips.targets, clips.labels, chosen)
+    suits_default = joints.layout == shared_body() and is_footage(store, chosen) and len(clips.labelled) < LARGE
+    start = default_start(chosen) if suits_default else None
     if start:
-        values |= start.description.architecture.model_dump() | start.description.window.model_dump()
-        values["learning_rate"] = 1e-3
-    values |= chosen
-    per_epoch = -(-len(clips) // values.get("batch", 32))
-    if values.get("epochs"):
-        values["steps"] = values["epochs"] * per_epoch
-    usual = (
-        80 * per_epoch
-        if large
-        else np.clip(40 * per_epoch, 300, 3000)
-        if start
-        else np.clip(120 * per_epoch, 1200, 5000)
-    )
-    return Config.parse({"steps": int(usual)} | values | {"epochs": None}, "config")
+        return start, joints._replace(layout=start.layout)
+    return None, joints
 
 
-def _inherit(model: Model, start: Model) -> None:
-    """Take every trained tensor that still fits; the head only if the classes are the same."""
-    own, same_classes = model.network.state_dict(), model.labels == start.labels
-    fitting = {
-        name: tensor
-        for name, tensor in start.network.state_dict().items()
-        if name in own and own[name].shape == tensor.shape and (same_classes or not name.startswith("head."))
-    }
-    model.network.load_state_dict(fitting, strict=False)
+def _mirrored_classes(config: Config, examples: Examples, labels: tuple[str, ...], layout: Layout) -> np.ndarray:
+    if config.mirror != "auto":
+        return np.full(len(labels), config.mirror)
+    if not layout.mirror_pairs:  # nothing says which joints would change places
+        return np.full(len(labels), False)
+    return mirrorable(examples, labels, layout)

@@ -1,29 +1,35 @@
-"""The `evaluate` verb."""
+"""The `evaluate` verb: how well some weights do on a dataset."""
 
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
+import torch
 
 from stgcn import cluster
-from stgcn.datasets.options import ReadOptions
+from stgcn.datasets.options import ReadKeywords, ReadOptions
 from stgcn.datasets.reading import opened
 from stgcn.datasets.store import Store
 from stgcn.datasets.summary import skipped_lines
 from stgcn.devices import choose_device
-from stgcn.errors import StgcnError
+from stgcn.errors import InputError
 from stgcn.files import PathLike, check_new
 from stgcn.labels import label_key
 from stgcn.network.model import Model
 from stgcn.network.scoring import Scorer
 from stgcn.text import some
 from stgcn.timeline.decisions import Decider
-from stgcn.training.evaluation import _BULK, _REPORTS, NOBODY, Evaluation, shared_scores
-from stgcn.windows.bank import Bank
+from stgcn.training.banks import banks_freed_on_error
+from stgcn.training.evaluation import CONFUSION_FILE, NOBODY, SCORES_FILE, Evaluation
+from stgcn.training.scoring import ensemble_scores
+from stgcn.training.trained_on import are_in
+from stgcn.verbs.keywords import check_keywords
 
 log = logging.getLogger(__name__)
+
+_BULK = 5000  # clips from which speed matters more than the last digits of a score
 
 
 def evaluate(
@@ -32,54 +38,105 @@ def evaluate(
     weights: PathLike | Sequence[PathLike] | None = None,
     output: PathLike | None = None,
     overwrite: bool = False,
-    device: str | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadKeywords],
 ) -> Evaluation:
-    """Score the test split (else `val`, else everything). Several `weights` are averaged as an ensemble.
+    """Score the test split of `data`; without one its `val` split, and without that all of it.
 
-    `output` is a folder for the confusion matrix and the scores; `reading` takes the options of `preprocess`.
+    - `data` is a store, or anything that `preprocess` takes; `reading` are the options of `preprocess`.
+    - `weights` is a file or a run's folder, by default the shipped weights. Several are averaged as an ensemble.
+    - `output` is a folder for the confusion matrix and each clip's scores, which `overwrite` lets replace others.
     """
-    for name in _REPORTS if output else ():
-        cluster.on_first(lambda name=name: check_new(Path(output or "", name), overwrite))  # type: ignore[misc]
-    paths = weights if isinstance(weights, list | tuple) else [weights]
-    models, where = [Model.load(path) for path in paths or [None]], choose_device(device)  # type: ignore[arg-type]
-    first = models[0]
-    for other in (model for model in models if set(model.labels) != set(first.labels)):
-        raise StgcnError(f"{other.source}: has other labels than {first.source}, so they make no ensemble")
-    options = ReadOptions.from_keywords(device=device, usual_protocol=first.description.protocol, **reading)
-    with opened(data, options) as store:
+    check_keywords(evaluate, reading, ReadKeywords.__annotations__)
+    if output:
+        cluster.on_first(lambda: _check_output(Path(output), overwrite))
+    models = _ensemble(weights)
+    reading.setdefault("usual_protocol", models[0].description.protocol)
+    options = ReadOptions.from_keywords(**reading)
+    device = choose_device(options.pose.device)
+
+    source = data.path if isinstance(data, Store) else data
+    with opened(data, options) as store, banks_freed_on_error():
         for line in skipped_lines(store):
             log.warning(line)
-        if store.protocol and first.description.protocol not in (None, store.protocol):
-            log.warning(f"{first.source} was trained under {first.description.protocol}, not {store.protocol}")
-        evaluation = _evaluate(store, [Scorer(model, where, bulk=len(store) >= _BULK) for model in models], data)
+        evaluation = _evaluated(models, store, source, device)
     if output:
         cluster.on_first(lambda: evaluation.write(Path(output)))
     return evaluation
 
 
-def _evaluate(store: Store, scorers: list[Scorer], source: object) -> Evaluation:
-    first = scorers[0].model
-    split = next((name for name in ("test", "val") if name in store.splits), None)
-    if split is None and store.protocol:
-        raise StgcnError(f"{source}: has no test clips under the protocol {store.protocol}")
-    clips = np.flatnonzero((store.targets >= 0) & ((store.splits == split) | (split is None)))
-    if not len(clips):
-        raise StgcnError(f"{source}: has no labelled clips to score; put them in one folder for each class")
-    known = {label_key(label): label for label in first.labels}
-    truths = np.array([known.get(label_key(label), label) for label in store.labels], object)[store.targets[clips]]
-    if strange := sorted(set(truths) - set(first.labels)):
-        if len(strange) == len(set(truths)):
-            raise StgcnError(f"{first.source}: knows none of these classes ({some(strange, 5)}); train on them first")
-        log.warning(f"The weights have no such class, so its clips count as wrong: {some(strange)}")
+def _check_output(folder: Path, overwrite: bool) -> None:
+    check_new(folder / CONFUSION_FILE, overwrite)
+    check_new(folder / SCORES_FILE, overwrite)
 
-    scores = np.zeros((len(clips), len(first.labels)))
-    for scorer in scorers:
-        bank = Bank.packed(store.rows, store.frames, store.people).converted(store.layout, scorer.model.layout)
-        order = [scorer.model.labels.index(label) for label in first.labels]
-        scores += shared_scores(scorer, bank.resident(scorer.device), clips)[:, order] / len(scorers)
+
+def _ensemble(weights: PathLike | Sequence[PathLike] | None) -> list[Model]:
+    if not isinstance(weights, Sequence) or isinstance(weights, str):
+        return [Model.load(weights)]
+    models = [Model.load(path) for path in weights] or [Model.load()]
+    for other in models[1:]:
+        if set(other.labels) != set(models[0].labels):
+            raise InputError(other.source, f"has other labels than {models[0].source}, so they make no ensemble")
+    return models
+
+
+def _evaluated(models: list[Model], store: Store, source: object, device: torch.device) -> Evaluation:
+    first = models[0]
+    if store.protocol and first.description.protocol not in (None, store.protocol):
+        log.warning(f"{first.source} was trained under {first.description.protocol}, not {store.protocol}")
+    clips = _clips_to_score(store, source)
+    truths = _truths(first, store, clips)
+
+    scorers = [Scorer(model, device, bulk=len(store) >= _BULK) for model in models]
+    scores = ensemble_scores(scorers, store, clips)
     decider = Decider(first.description)
-    guesses = np.array([decider.decide(row)[0] if row.any() else NOBODY for row in scores], object)
-    trained_on = set(store.digests[np.isin(store.splits, ("train", "")) & (store.frames > 0)]) if split else set()
-    repeated = np.array([digest in trained_on for digest in store.digests[clips]])
-    return Evaluation(first.labels, store.names[clips], truths, guesses, scores, repeated, store.unreadable)
+    guesses = np.full(len(clips), NOBODY, object)
+    for place in np.flatnonzero(scores.any(1)):
+        guesses[place], _ = decider.decide(scores[place])
+
+    trained_on, copied = _overlap(models, store, clips)
+    if trained_on.any():
+        log.warning(f"The weights were trained on {trained_on.sum()} of the {len(clips)} clips that are scored")
+    return Evaluation(first.labels, store.names[clips], truths, guesses, scores, trained_on, copied, store.unreadable)
+
+
+def _clips_to_score(store: Store, source: object) -> np.ndarray:
+    if "test" in store.splits:
+        is_scored = store.splits == "test"
+    elif "val" in store.splits:
+        is_scored = store.splits == "val"
+    elif store.protocol:
+        raise InputError(source, f"has no test clips under the protocol {store.protocol}")
+    else:
+        is_scored = np.full(len(store), True)
+    clips = np.flatnonzero(is_scored & (store.targets >= 0))
+    if not len(clips):
+        raise InputError(source, "has no labelled clips to score; put them in one folder for each class")
+    return clips
+
+
+def _truths(model: Model, store: Store, clips: np.ndarray) -> np.ndarray:
+    """Each clip's label, as the model spells it."""
+    spelling = {label_key(label): label for label in model.labels}
+    respelt = np.array([spelling.get(label_key(label), label) for label in store.labels], object)
+    truths = respelt[store.targets[clips]]
+    strange = sorted(set(truths) - set(model.labels))
+    if len(strange) == len(set(truths)):
+        raise InputError(model.source, f"knows none of these classes ({some(strange, 5)}); train on them first")
+    if strange:
+        log.warning(f"The weights have no such class, so its clips count as wrong: {some(strange)}")
+    return truths
+
+
+def _overlap(models: list[Model], store: Store, clips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`Evaluation.trained_on` and `copied` for these clips."""
+    records = [model.description.trained_on for model in models]
+    digests = store.digests[clips]
+    trained_on = are_in("".join(filter(None, records)), digests)
+    if None not in records:
+        return trained_on, np.full(len(clips), False)
+
+    is_for_training = np.isin(store.splits, ("train", "")) & (store.frames > 0)
+    is_for_training[clips] = False
+    training_digests = set(store.digests[is_for_training])
+    copied = np.array([digest in training_digests for digest in digests])
+    return trained_on, copied & ~trained_on
