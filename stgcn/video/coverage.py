@@ -21,6 +21,8 @@ _WRAPPING = 0.06
 """What a container may add to a packet by cutting it into pieces, as a share of its size."""
 _PADDED_SHARE = 0.1
 """With more than this share of its packets followed by spare bytes, a file is padded to a constant bit rate."""
+_FEW_HOLES = 3
+"""So few are no sign of padding, however short the file."""
 _BARE_FORMATS = ("gif", "h264", "hevc")
 """These have nothing around their frames, so damage becomes part of one. Their own data never has `_ZEROS`."""
 _ZEROS = bytes(1024)
@@ -74,12 +76,12 @@ class Coverage:
     def holes(self) -> list[Hole]:
         """The places between packets that are more than the container's own bookkeeping."""
         allowed = _BYTES_BETWEEN_PACKETS.get(self._container.format.name)
-        if allowed is None or len(self._positions) < 2:
+        if allowed is None or not self._positions:
             return []
         order, starts, ends = self._in_file_order()
         spare = starts[1:] - ends[:-1]
         is_hole = spare > allowed + _WRAPPING * (ends - starts)[:-1]
-        if is_hole.mean() > _PADDED_SHARE:
+        if is_hole.sum() > max(_FEW_HOLES, _PADDED_SHARE * len(is_hole)):
             return []
 
         times = np.array(self._times)[order]

@@ -93,7 +93,7 @@ class Losses:
             self._awaited[packet.pts] = time
 
     def note_frame(self, decoded: av.VideoFrame, time: float) -> None:
-        if not self._shown and not (self._starts_with_keyframe and self._decoder.has_failed):
+        if not self._shown and not (self._starts_with_keyframe and self._decoder.failure):
             # A recording may begin between keyframes, or need some frames to build up its picture. That is no loss.
             self._awaited = {stamp: due for stamp, due in self._awaited.items() if due > time}
         if decoded.key_frame:
@@ -123,6 +123,8 @@ class Losses:
         """Once the packets have run out: refuse a video that has no frames, or stops short."""
         if self._is_encrypted:
             raise InputError(name, "is encrypted, so only the player that it was made for can show it")
+        if not self._shown and self._decoder.failure is av.PatchWelcomeError:
+            raise InputError(name, "its variant of the video codec is not supported")
         if not self._shown:
             raise InputError(name, "truncated or damaged: no frame can be decoded")
 

@@ -9,6 +9,7 @@ import av
 from stgcn.errors import InputError
 from stgcn.limits import LIMITS
 from stgcn.video.container import pixel_limit
+from stgcn.video.geometry import Display, Orientation
 
 _OVERSIZED_IN_A_ROW = 5
 """A damaged frame may claim any size. So many in a row that are too large mean it."""
@@ -31,10 +32,11 @@ class Decoder:
         # The container's word on the shape of pixels overrules the codec's, until the codec announces a change.
         self._pixel_aspect = float(stream.sample_aspect_ratio or 1)
         self._announced_aspect: Fraction | None = None
+        self._orientation = Orientation()
         self._has_decoded = False
         self._oversized = 0
-        self.has_failed = False
-        """Whether any packet so far was refused."""
+        self.failure: type[av.FFmpegError] | None = None
+        """Why a packet was last refused, if any was."""
 
     def frames(self, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
         """The frames in those of `packets` that are this track's."""
@@ -57,7 +59,7 @@ class Decoder:
         try:
             frames = self._codec.decode(packet)
         except av.FFmpegError as error:
-            self.has_failed = True
+            self.failure = type(error)
             self._check_size(error)
             return []  # players skip a damaged frame too
         if frames:
@@ -73,9 +75,15 @@ class Decoder:
         if self._oversized >= _OVERSIZED_IN_A_ROW:
             raise InputError(self._name, f"its frames grow outside the limit of {LIMITS['pixels']:,} pixels") from None
 
-    def pixel_aspect(self, decoded: av.VideoFrame) -> float:
-        """A pixel's width over its height. To be asked of each frame in turn."""
-        # A change comes with a keyframe, but is announced while the frames before that are still coming out.
+    def display_of(self, decoded: av.VideoFrame) -> Display:
+        """How to show a frame. To be asked of each in turn, since what one says holds for those that follow."""
+        matrix = decoded.side_data.get("DISPLAYMATRIX")
+        if matrix is not None:
+            self._orientation = Orientation.of(bytes(matrix))
+        elif decoded.key_frame:
+            self._orientation = Orientation()
+
+        # New pixels come with a keyframe, but are announced while the frames before that are still coming out.
         announced = self._codec.sample_aspect_ratio
         if not self._has_decoded:
             self._announced_aspect = announced
@@ -83,4 +91,4 @@ class Decoder:
             self._announced_aspect = announced
             self._pixel_aspect = float(announced or 1)
         self._has_decoded = True
-        return self._pixel_aspect
+        return Display(self._pixel_aspect, self._orientation)

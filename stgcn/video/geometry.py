@@ -25,13 +25,10 @@ class Orientation:
     flip_y: bool = False
 
     @classmethod
-    def of(cls, decoded: av.VideoFrame) -> "Orientation":
-        """What the frame's display matrix asks for, to the nearest quarter turn."""
-        matrix = decoded.side_data.get("DISPLAYMATRIX")
-        if matrix is None:
-            return cls()
+    def of(cls, matrix: bytes) -> "Orientation":
+        """What a display matrix asks for, to the nearest quarter turn."""
         # The stored pixel (x, y) is shown at (a x + c y, b x + d y).
-        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()
         if abs(b) + abs(c) > abs(a) + abs(d):
             return cls(transpose=True, flip_x=c < 0, flip_y=b < 0)
         return cls(flip_x=a < 0, flip_y=d < 0)
@@ -46,12 +43,19 @@ class Orientation:
         return image
 
 
-def shown_size(decoded: av.VideoFrame, pixel_aspect: float) -> Size:
-    """The size of a frame once it is upright and has square pixels."""
-    width = decoded.width * pixel_aspect
-    if Orientation.of(decoded).transpose:
-        return Size(decoded.height, width)
-    return Size(width, decoded.height)
+@dataclass(frozen=True)
+class Display:
+    """How a stored frame is meant to be shown. `pixel_aspect` is a pixel's width over its height."""
+
+    pixel_aspect: float
+    orientation: Orientation
+
+    def size_of(self, decoded: av.VideoFrame) -> Size:
+        """Its size once it is upright and has square pixels."""
+        width = decoded.width * self.pixel_aspect
+        if self.orientation.transpose:
+            return Size(decoded.height, width)
+        return Size(width, decoded.height)
 
 
 @dataclass(frozen=True)

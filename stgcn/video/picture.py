@@ -10,7 +10,7 @@ from av.video.reformatter import VideoReformatter
 from stgcn.errors import InputError
 from stgcn.video.colour import to_rgb
 from stgcn.video.frame import Frame
-from stgcn.video.geometry import Canvas, Orientation, shown_size
+from stgcn.video.geometry import Canvas, Display
 
 
 class Renderer:
@@ -21,9 +21,9 @@ class Renderer:
         self._name = name
         self._scaler = VideoReformatter()
 
-    def render(self, decoded: av.VideoFrame, pixel_aspect: float) -> np.ndarray:
-        orientation = Orientation.of(decoded)
-        width, height = self.canvas.fit(shown_size(decoded, pixel_aspect))
+    def render(self, decoded: av.VideoFrame, display: Display) -> np.ndarray:
+        orientation = display.orientation
+        width, height = self.canvas.fit(display.size_of(decoded))
         if orientation.transpose:
             width, height = height, width  # it is resized first, while it still lies on its side
         try:
@@ -37,14 +37,14 @@ class Renderer:
 class Picture:
     """A decoded frame at `time` seconds. Converting it costs more than decoding it, so that waits for `frame`."""
 
-    def __init__(self, time: float, decoded: av.VideoFrame, pixel_aspect: float, renderer: Renderer) -> None:
+    def __init__(self, time: float, decoded: av.VideoFrame, display: Display, renderer: Renderer) -> None:
         self.time = time
         self.captured = perf_counter()
         self._decoded = decoded
-        self._pixel_aspect = pixel_aspect
+        self._display = display
         self._renderer = renderer
 
     @cached_property
     def frame(self) -> Frame:
-        image = self._renderer.render(self._decoded, self._pixel_aspect)
+        image = self._renderer.render(self._decoded, self._display)
         return Frame(self.time, image, self._renderer.canvas.scale, self.captured)

@@ -15,7 +15,7 @@ from stgcn.video.container import open_file
 from stgcn.video.damage import Losses
 from stgcn.video.decoder import Decoder
 from stgcn.video.frame import Frame
-from stgcn.video.geometry import Canvas, shown_size
+from stgcn.video.geometry import Canvas, Display
 from stgcn.video.length import stated_length
 from stgcn.video.picture import Picture, Renderer
 from stgcn.video.track import Track
@@ -101,16 +101,16 @@ class Video:
         # The canvas is the first frame's, wherever reading starts.
         first = next(decoder.frames(self.track.packets()), None)
         if first is not None:
-            self._renderer_for(first, decoder.pixel_aspect(first))
+            self._renderer_for(first, decoder.display_of(first))
         self.track.seek(self._clock.timestamp(time))
 
     def _picture(self, decoded: av.VideoFrame, decoder: Decoder) -> Picture:
-        pixel_aspect = decoder.pixel_aspect(decoded)
-        return Picture(self._clock.tick(decoded), decoded, pixel_aspect, self._renderer_for(decoded, pixel_aspect))
+        display = decoder.display_of(decoded)
+        return Picture(self._clock.tick(decoded), decoded, display, self._renderer_for(decoded, display))
 
-    def _renderer_for(self, decoded: av.VideoFrame, pixel_aspect: float) -> Renderer:
+    def _renderer_for(self, decoded: av.VideoFrame, display: Display) -> Renderer:
         if self._renderer is None:
-            self._renderer = Renderer(self.name, Canvas.around(shown_size(decoded, pixel_aspect)))
+            self._renderer = Renderer(self.name, Canvas.around(display.size_of(decoded)))
         return self._renderer
 
     def _check_limits(self, count: int, time: float) -> None:

@@ -23,7 +23,7 @@ class Track:
     def __init__(self, name: str, container: InputContainer) -> None:
         self._name = name
         self._container = container
-        self._unread = self._demux()
+        self._unread = _demux(self._name, self._container)
         self._read_ahead: deque[av.Packet] = deque()
         self.stream = self._choose()
 
@@ -40,16 +40,7 @@ class Track:
         except av.FFmpegError:
             raise InputError(self._name, "truncated or damaged: the start that was asked for is missing") from None
         self._read_ahead.clear()
-        self._unread = self._demux()
-
-    def _demux(self) -> Iterator[av.Packet]:
-        try:
-            # PyAV ends with an empty packet for each track, which a decoder would take for the end of the video.
-            yield from (packet for packet in self._container.demux() if packet.size)
-        except (av.InvalidDataError, av.EOFError, IndexError):
-            return  # what follows cannot be made out; whether that matters depends on how much it is
-        except av.FFmpegError as error:
-            raise InputError(self._name, f"truncated or damaged: {error.strerror}") from None
+        self._unread = _demux(self._name, self._container)
 
     def _choose(self) -> av.VideoStream:
         cover = av.stream.Disposition.attached_pic
@@ -84,3 +75,13 @@ class Track:
         if next(self.packets(), None) is None:
             return InputError(self._name, "truncated or damaged: it ends before its first frame")
         return InputError(self._name, reason)
+
+
+def _demux(name: str, container: InputContainer) -> Iterator[av.Packet]:
+    try:
+        # PyAV ends with an empty packet for each track, which a decoder would take for the end of the video.
+        yield from (packet for packet in container.demux() if packet.size)
+    except (av.InvalidDataError, av.EOFError, IndexError):
+        return  # what follows cannot be made out; whether that matters depends on how much it is
+    except av.FFmpegError as error:
+        raise InputError(name, f"truncated or damaged: {error.strerror}") from None
