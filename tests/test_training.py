@@ -26,7 +26,9 @@ from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
 from stgcn.files import bundled
 from stgcn.network.model import Model
+from stgcn.network.scoring import Scorer
 from stgcn.output.accuracy_text import trained_text
+from stgcn.training import loop
 from stgcn.training.config import Config, read_config
 from stgcn.training.label_propagation import propagate_labels
 from stgcn.training.plan import make_plan
@@ -92,6 +94,14 @@ def test_the_validation_figure_is_that_of_the_saved_weights(gestures, tmp_path):
     right = stgcn.evaluate(store, weights=trained.weights).correct.sum()
     assert 0 < right < 12
     assert trained_text(trained) == f"{trained.weights} (validation top-1 {right} of 12)"
+
+
+def test_validation_keeps_one_scorer_and_gives_it_the_latest_weights(gestures, tmp_path, monkeypatch):
+    made = []
+    monkeypatch.setattr(loop, "Scorer", lambda *given: made.append(given) or Scorer(*given))
+    stgcn.train(gestures, tmp_path, config=QUICK, steps=100, refit=0, learning_rate=0.002)
+    figures = np.loadtxt(tmp_path / "metrics.csv", delimiter=",", skiprows=1, usecols=3)
+    assert len(made) == 1 and figures[0] < figures[-1]
 
 
 def test_config_keys_take_effect_as_keywords(gestures, tmp_path):

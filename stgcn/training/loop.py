@@ -5,6 +5,7 @@ import logging
 import math
 import time
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ class Loop:
         self._run = run
         self._stepper = Stepper(plan, device, required)
         self.device = self._stepper.device
-        self._validator: Scorer | None = None
+        self._required = required
 
         data = hashlib.sha256("".join(digests).encode() + plan.targets.tobytes()).hexdigest()
         self.progress = Progress(data)
@@ -79,7 +80,7 @@ class Loop:
         """(unlabelled clips, classes), spread from the training clips over the network's present embeddings."""
         plan = self._plan
         clips = np.concatenate([plan.training, plan.unlabelled])
-        scorer = Scorer(plan.model, self.device)
+        scorer = Scorer(plan.model, self.device, required=self._required)
         embeddings = embed(scorer, self._stepper.bank, clips, mirror=bool(plan.mirrorable.all()))
         beliefs = propagate_labels(embeddings, plan.targets[clips], len(plan.model.labels))
         return beliefs[len(plan.training) :]
@@ -150,12 +151,18 @@ class Loop:
                 f"learning rate of {rate:.2g}. Lower learning_rate, or set precision: float32"
             )
 
+    @cached_property
+    def _validator(self) -> Scorer:
+        """One for the whole run, so that its CUDA graphs are captured once."""
+        bulk = self._plan.config.precision == "auto"
+        return Scorer(self._plan.model, self.device, bulk, self._required)
+
     def _validate(self) -> Tally:
         plan = self._plan
         if cluster.size() > 1:  # each rank's batch norm has seen other clips
             for buffer in self._stepper.network.buffers():
                 torch.distributed.broadcast(buffer, 0)
-        self._validator = Scorer(plan.model, self.device, bulk=plan.config.precision == "auto")
+        self._validator.refresh()
         scores = shared_scores(self._validator, self._stepper.bank, plan.validation)
         return Tally.of(scores.argmax(1) == plan.targets[plan.validation])
 

@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Unpack
 
 import numpy as np
-import torch
 
 from stgcn import cluster
 from stgcn.datasets.options import ReadKeywords, ReadOptions
 from stgcn.datasets.reading import opened
 from stgcn.datasets.store import Store
 from stgcn.datasets.summary import skipped_lines
-from stgcn.devices import choose_device
+from stgcn.devices import choose_device, is_named
 from stgcn.errors import InputError
 from stgcn.files import PathLike, check_new
 from stgcn.labels import label_key
@@ -58,7 +57,8 @@ def evaluate(
     with opened(data, options) as store, banks_freed_on_error():
         for line in skipped_lines(store):
             log.warning(line)
-        evaluation = _evaluated(models, store, source, device)
+        scorers = [Scorer(model, device, len(store) >= _BULK, is_named(options.pose.device)) for model in models]
+        evaluation = _evaluated(scorers, store, source)
     if output:
         cluster.on_first(lambda: evaluation.write(Path(output)))
     return evaluation
@@ -79,14 +79,14 @@ def _ensemble(weights: PathLike | Sequence[PathLike] | None) -> list[Model]:
     return models
 
 
-def _evaluated(models: list[Model], store: Store, source: object, device: torch.device) -> Evaluation:
+def _evaluated(scorers: list[Scorer], store: Store, source: object) -> Evaluation:
+    models = [scorer.model for scorer in scorers]
     first = models[0]
     if store.protocol and first.description.protocol not in (None, store.protocol):
         log.warning(f"{first.source} was trained under {first.description.protocol}, not {store.protocol}")
     clips = _clips_to_score(store, source)
     truths = _truths(first, store, clips)
 
-    scorers = [Scorer(model, device, bulk=len(store) >= _BULK) for model in models]
     scores = ensemble_scores(scorers, store, clips)
     decider = Decider(first.description)
     guesses = np.full(len(clips), NOBODY, object)
