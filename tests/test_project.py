@@ -20,7 +20,8 @@ from stgcn.training import plan
 from stgcn.training.config import Config
 from tests.support import ROOT
 from tools.benchmark.inputs import ntu_files
-from tools.corpus.pool import LABELS, pool
+from tools.corpus.labels import LABELS
+from tools.corpus.pool import pool
 
 LAYERS = (
     "errors cluster limits settings files text parallel skeleton video figure windows graph network pose datasets "

@@ -21,7 +21,8 @@ from stgcn.tracks.extraction import Extractor
 from stgcn.training.evaluation import Evaluation
 from stgcn.video.reader import Frame, Pace, Video
 from stgcn.video.writer import video_writer
-from tools.corpus.pool import LABELS, pool
+from tools.corpus.labels import LABELS
+from tools.corpus.pool import pool
 
 
 def frames(path: str | Path) -> list[Frame]:

@@ -2,42 +2,73 @@
 
 import numpy as np
 
-from stgcn.figure.body import body, turned
+from stgcn.figure.body import HIPS, LEFT, Bone, Y, Z, body, left_right, yawed
 
 
 def standing(times: np.ndarray) -> np.ndarray:
+    """Swaying very slightly."""
     return body(len(times), lean=0.01 * np.sin(times))
 
 
 def running(times: np.ndarray) -> np.ndarray:
     """On the spot, seen from the side."""
-    phase = 2 * np.pi * 1.4 * times + np.array([[0], [np.pi]])
-    thigh, arm = 0.25 + 0.6 * np.sin(phase), -0.2 - 0.7 * np.sin(phase)
-    shin = thigh - 0.95 - 0.75 * np.cos(phase + 0.5)
-    points = body(len(times), (arm, 0.15), (arm + 1.6, 0.0), (thigh, 0.03), (shin, 0.0), lean=0.18)
-    points[..., 1] += (0.84 - 0.04 * np.cos(2 * phase[0]) - points[:, 7, 1])[:, None]
-    points[..., 2] -= points[:, 7:8, 2]
-    return turned(points, 1.15, 2, 0)
+    strides_a_second = 1.4
+    phase = 2 * np.pi * strides_a_second * times + left_right(0, np.pi)  # (2, frames)
+    thigh = 0.25 + 0.6 * np.sin(phase)
+    shin = thigh - 0.95 - 0.75 * np.cos(phase + 0.5)  # the knee folds most as the leg comes forward
+    arm = -0.2 - 0.7 * np.sin(phase)
+    points = body(
+        len(times),
+        arm=Bone(swing=arm, spread=0.15),
+        forearm=Bone(swing=arm + 1.6, spread=0.0),
+        thigh=Bone(swing=thigh, spread=0.03),
+        shin=Bone(swing=shin, spread=0.0),
+        lean=0.18,
+    )
+
+    # A runner leaves the floor, so place the hips rather than the feet. They bounce once for each step.
+    hip = points[:, HIPS[LEFT]].copy()
+    hip_height = 0.84 - 0.04 * np.cos(2 * phase[LEFT])
+    points[..., Y] += (hip_height - hip[:, Y])[:, None]
+    points[..., Z] -= hip[:, Z, None]
+    return yawed(points, 1.15)
 
 
 def jumping_jacks(times: np.ndarray) -> np.ndarray:
     """One a second."""
     opened = 0.5 - 0.5 * np.cos(2 * np.pi * times)
-    legs = 0.0, 0.03 + 0.33 * opened
-    points = body(len(times), (0.0, 0.2 + 2.4 * opened), (0.0, 0.2 + 2.9 * opened), legs, legs)
-    points[..., 1] += 0.1 * np.abs(np.sin(2 * np.pi * times))[:, None]
+    leg = Bone(swing=0.0, spread=0.03 + 0.33 * opened)
+    points = body(
+        len(times),
+        arm=Bone(swing=0.0, spread=0.2 + 2.4 * opened),
+        forearm=Bone(swing=0.0, spread=0.2 + 2.9 * opened),
+        thigh=leg,
+        shin=leg,
+    )
+    hop = 0.1 * np.abs(np.sin(2 * np.pi * times))  # one to open, and one to close
+    points[..., Y] += hop[:, None]
     return points
 
 
 def squat(times: np.ndarray) -> np.ndarray:
-    """One every two seconds."""
+    """One every two seconds, seen half from the side."""
     down = 0.5 - 0.5 * np.cos(np.pi * times)
-    arms = 0.3 + 1.7 * down, 0.1
-    return turned(body(len(times), arms, arms, (1.5 * down, 0.2), (-0.55 * down, 0.05), lean=0.6 * down), 0.8, 2, 0)
+    arm = Bone(swing=0.3 + 1.7 * down, spread=0.1)
+    points = body(
+        len(times),
+        arm=arm,
+        forearm=arm,
+        thigh=Bone(swing=1.5 * down, spread=0.2),
+        shin=Bone(swing=-0.55 * down, spread=0.05),
+        lean=0.6 * down,
+    )
+    return yawed(points, 0.8)
 
 
 def waving(times: np.ndarray) -> np.ndarray:
     """With the right hand."""
-    still, swing = np.zeros_like(times), np.sin(2 * np.pi * 1.5 * times)
-    arm, forearm = np.array([still + 0.12, 1.7 + 0.2 * swing]), np.array([still + 0.1, 2.8 + 0.5 * swing])
-    return body(len(times), (0.0, arm), (0.0, forearm))
+    waves_a_second = 1.5
+    wave = np.sin(2 * np.pi * waves_a_second * times)
+    arm = left_right(0.12, 1.7) + left_right(0, 0.2) * wave
+    forearm = left_right(0.1, 2.8) + left_right(0, 0.5) * wave
+    return body(len(times), arm=Bone(swing=0.0, spread=arm), forearm=Bone(swing=0.0, spread=forearm))

@@ -5,38 +5,52 @@ from dataclasses import replace
 
 import numpy as np
 
-from tools.corpus.motion import ARMS, HIPS, SHOULDERS, Motion, to_and_fro
+from stgcn.figure.body import ELBOWS, HIPS, LEFT, RIGHT, SHOULDERS, WRISTS, midpoint
+from tools.corpus.labels import KINDS, TABLE
+from tools.corpus.motion import Motion, to_and_fro
+from tools.corpus.trials import COLLECTIONS
 
-_OF_THE_LEGS = {"walking": 400, "running": 100, "squat": 150, "sitting_down": 80, "standing_up": 80, "sitting": 80}
-_QUIET_KINDS = ("drinking", "cooking", "grooming", "instruments", "tools", "pushing")
+_CLEAN_SOURCES = (*COLLECTIONS, "synthetic")  # in 3D, with every joint seen
+_DONOR_SOURCE = "cmu"
+_STILL_FRAMES = 2  # played to and fro, so few frames hold a pose
 
-
-def _torso_axes(points: np.ndarray) -> np.ndarray:
-    """(frames, 3, 3): across, up and forwards."""
-    up = points[:, SHOULDERS].mean(1) - points[:, HIPS].mean(1)
-    forwards = np.cross(points[:, 1] - points[:, 2], up)
-    axes = np.stack([np.cross(up, forwards), up, forwards], 1)
-    return axes / np.linalg.norm(axes, axis=-1, keepdims=True)
-
-
-def with_arms_of(points: np.ndarray, donor: np.ndarray) -> np.ndarray:
-    donor = to_and_fro(donor, len(points))[: len(points)]
-    offsets = (donor[:, ARMS] - donor[:, SHOULDERS * 2]) @ _torso_axes(donor).swapaxes(1, 2)
-    grafted = points.copy()
-    grafted[:, ARMS] = points[:, SHOULDERS * 2] + offsets @ _torso_axes(points)
-    return grafted
+_ARM_JOINTS = ELBOWS + WRISTS
+_THEIR_SHOULDERS = SHOULDERS + SHOULDERS
 
 
 def motions(training: Sequence[Motion]) -> Iterator[Motion]:
+    """As many grafts for each label as the table asks for, with bodies and arms from `training`."""
     rng = np.random.default_rng(0)
-    donors = [motion.points for motion in training if motion.source == "cmu" and motion.kind in _QUIET_KINDS]
-    for label, count in _OF_THE_LEGS.items():
-        bodies = [m for m in training if m.label == label and m.source in ("cmu", "hdm05", "accad", "synthetic")]
-        for number in range(count):
-            body, donor = bodies[rng.integers(len(bodies))], donors[rng.integers(len(donors))]
-            donor = donor[rng.integers(len(donor)) :][
-                : 2 if label == "sitting" or number % 2 else None
-            ]  # half hold still
-            yield replace(
-                body, points=with_arms_of(body.points, donor), source="grafted", name=f"grafted/{label}/{number}"
-            )
+    lending_kinds = {kind.name for kind in KINDS if kind.lends_arms}
+    donors = [motion for motion in training if motion.source == _DONOR_SOURCE and motion.kind in lending_kinds]
+    for label in sorted(TABLE.values(), key=lambda label: label.grafts.turn):
+        bodies = [motion for motion in training if motion.label == label.name and motion.source in _CLEAN_SOURCES]
+        for number in range(label.grafts.count):
+            body = bodies[rng.integers(len(bodies))]
+            donor = donors[rng.integers(len(donors))].points
+            start = rng.integers(len(donor))
+            donor = donor[start:]
+            if label.grafts.still_arms or number % 2 == 1:
+                donor = donor[:_STILL_FRAMES]
+            points = with_arms_of(body.points, donor)
+            yield replace(body, points=points, source="grafted", name=f"grafted/{label.name}/{number}")
+
+
+def with_arms_of(points: np.ndarray, donor: np.ndarray) -> np.ndarray:
+    """`points`, with its arms held against its torso as `donor` holds its own. Their lengths in frames may differ."""
+    donor = to_and_fro(donor, len(points))[: len(points)]
+    from_shoulders = donor[:, _ARM_JOINTS] - donor[:, _THEIR_SHOULDERS]  # (frames, 4, 3)
+    in_torso_axes = from_shoulders @ _torso_axes(donor).swapaxes(1, 2)
+    grafted = points.copy()
+    grafted[:, _ARM_JOINTS] = points[:, _THEIR_SHOULDERS] + in_torso_axes @ _torso_axes(points)
+    return grafted
+
+
+def _torso_axes(points: np.ndarray) -> np.ndarray:
+    """(frames, 3, 3): rows that point leftwards, up and forwards."""
+    up = midpoint(points, SHOULDERS) - midpoint(points, HIPS)
+    across_shoulders = points[:, SHOULDERS[LEFT]] - points[:, SHOULDERS[RIGHT]]
+    forwards = np.cross(across_shoulders, up)
+    leftwards = np.cross(up, forwards)  # square to the spine, as the shoulders need not be
+    axes = np.stack([leftwards, up, forwards], axis=1)
+    return axes / np.linalg.norm(axes, axis=-1, keepdims=True)

@@ -1,95 +1,115 @@
-"""Motion from the Kinect sets and Penn Action, under our labels."""
+"""Motion from labelled datasets (the Kinect sets and Penn Action), under our labels."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from stgcn.datasets.reading import opened
+from stgcn.figure.body import HEAD, SHOULDERS, Y, midpoint
 from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.sequence import Skeletons
-from tools.corpus.motion import SHOULDERS, Motion, around, faster, to_and_fro
+from tools.corpus.entries import Action
+from tools.corpus.labels import ACTIONS, TABLE
+from tools.corpus.motion import Motion, around, faster, to_and_fro
 
+_BENCHMARKS = ("penn-action", "utd-mhad", "nw-ucla")
+_FEWEST_FRAMES = 15
+_MSR_FPS = 20
 
-def _table(text: str) -> dict[str, str]:
-    """`ours: theirs, theirs; ...` as theirs -> ours. A label that starts with ? is a kind of unknown."""
-    groups = (group.split(":") for group in text.split(";"))
-    return {name.strip(): label.strip() for label, names in groups for name in names.split(",")}
+# NW-UCLA's clips play too fast, and by more from the second and third cameras, which ran slower than the first.
+_UCLA_FIRST_CAMERA_SPEED = 0.5
+_UCLA_OTHER_CAMERAS_SPEED = 0.36
 
+# Penn Action names no performers, but cuts one video into clips with neighbouring numbers.
+_PENN_CLIPS_A_PERFORMER = 10
 
-_BENCHMARKS = {
-    "penn-action": _table(
-        "throwing: baseball_pitch; tennis_stroke: tennis_forehand, tennis_serve; golf_swing: golf_swing;"
-        "bench_press: bench_press; jump_rope: jump_rope; jumping_jacks: jumping_jacks; pull_up: pullup;"
-        "push_up: pushup; sit_up: situp; squat: squat; ?guitar: strum_guitar; ?bowling: bowl;"
-        "?batting: baseball_swing"
-    ),
-    "utd-mhad": _table(
-        "waving: wave; clapping: clap; throwing: throw; punching: boxing; tennis_stroke: tennis_swing, tennis_serve;"
-        "running: jog; walking: walk; standing_up: sit_to_stand; sitting_down: stand_to_sit; squat: squat;"
-        "?lunges: lunge; ?bowling: bowling; ?curls: arm_curl; ?arm_cross: arm_cross; ?drawing: draw_x, triangle;"
-        "?batting: baseball_swing; ?basketball: basketball_shoot"
-    ),
-    "nw-ucla": _table(
-        "bending: pick_up_one_hand, pick_up_two_hands; walking: walk_around; sitting_down: sit_down;"
-        "standing_up: stand_up; throwing: throw; ?dressing: donning, doffing"
-    ),
-}
-_MSR = _table(
-    "waving: high arm wave, two hand wave; punching: forward punch, side boxing; throwing: high throw;"
-    "clapping: hand clap; bending: bend; kicking: forward kick, side kick; running: jogging;"
-    "tennis_stroke: tennis swing, tennis serve; golf_swing: golf swing; ?drawing: draw X, draw tick"
-)
-_REVERSIBLE = ("bench_press", "jump_rope", "jumping_jacks", "pull_up", "push_up", "sit_up", "squat")
-
-
-def _points(skeletons: Skeletons) -> np.ndarray:
-    keypoints = skeletons.converted(get_layout("body13")).keypoints[:, 0]
-    points = keypoints[..., :3] if skeletons.dims == 3 else keypoints * (1, -1, 0)
-    return np.where(keypoints[..., -1:] > 0, points, np.nan)
-
-
-def _motions(label: str, points: np.ndarray, source: str, performer: str, name: str) -> Iterator[Motion]:
-    def motion(label: str, points: np.ndarray, suffix: str = "") -> Motion:
-        kind = label[1:] if label.startswith("?") else ""
-        return Motion(
-            "unknown" if kind else label, points, source, source + performer, f"{source}/{name}{suffix}", kind
-        )
-
-    if len(points) < 15:
-        return
-    if label in ("sitting_down", "standing_up"):
-        down = points if label == "sitting_down" else points[::-1]
-        height = np.nan_to_num(down[:, SHOULDERS, 1].mean(1))
-        cut = around(down, np.abs(height - (height[0] + height[-1]) / 2).argmin())
-        yield from (motion("sitting_down", cut, "/down"), motion("standing_up", cut[::-1], "/up"))
-        yield motion("sitting", to_and_fro(faster(down[-5:], 0.1), 70), "/seated")
-    elif label == "bending":
-        yield motion(label, around(points, np.nan_to_num(points[:, 0, 1], nan=9).argmin()))
-    else:
-        yield motion(label, to_and_fro(points) if label in _REVERSIBLE else points)
-
-
-def _benchmarks(folder: Path) -> Iterator[Motion]:
-    for source, labels in _BENCHMARKS.items():
-        with opened(folder / f"{source}.tar.xz") as store:
-            for clip in np.unique(store.digests, return_index=True)[1]:
-                if label := labels.get(store.labels[store.targets[clip]]):
-                    points, name = _points(store.skeletons(clip)), store.names[clip]
-                    # Its second and third cameras ran slower than the first.
-                    points = faster(points, 0.5 if name.endswith("1") else 0.36) if source == "nw-ucla" else points
-                    # Penn Action names no performers, but cuts one video into neighbouring numbers.
-                    yield from _motions(label, points, source, store.groups[clip] or str(int(name) // 10), name)
-
-
-def _msr(file: Path) -> Iterator[Motion]:
-    data = dict(np.load(file))
-    for i, clip in enumerate(np.split(data["keypoints"], data["offsets"][1:-1])):
-        if label := _MSR.get(data["label"][i]):
-            points = _points(Skeletons.of(clip[:, None], get_layout("kinect20"), fps=20).regular())
-            yield from _motions(label, points, "msr", str(data["subject"][i]), str(i))
+# A clip of sitting is made from the last frames of sitting down, slowed and played to and fro.
+_SEATED_FRAMES = 5
+_SEATED_SPEED = 0.1
+_SITTING_FRAMES = 70
 
 
 def motions(data: Path) -> Iterator[Motion]:
-    yield from _benchmarks(data / "benchmarks")
-    yield from _msr(data / "corpus/msr_action3d.npz")
+    """The clips that the table asks for, from the datasets in the folder `data`."""
+    recordings: list[Motion] = []
+    for source in _BENCHMARKS:
+        recordings += _benchmark(source, data / "benchmarks" / f"{source}.tar.xz")
+    recordings += _msr_action3d(data / "corpus" / "msr_action3d.npz")
+    for recording in recordings:
+        if len(recording.points) >= _FEWEST_FRAMES:
+            yield from _clips_of(recording)
+
+
+def _benchmark(source: str, archive: Path) -> Iterator[Motion]:
+    actions = _actions_in(source)
+    with opened(archive) as store:
+        _, distinct_clips = np.unique(store.digests, return_index=True)
+        for clip in distinct_clips:
+            action = actions.get(store.labels[store.targets[clip]])
+            if action is None:
+                continue
+            name = store.names[clip]
+            points = _points(store.skeletons(clip))
+            if source == "nw-ucla":
+                first_camera = name.endswith("1")
+                points = faster(points, _UCLA_FIRST_CAMERA_SPEED if first_camera else _UCLA_OTHER_CAMERAS_SPEED)
+            subject = store.groups[clip] or int(name) // _PENN_CLIPS_A_PERFORMER
+            yield Motion(action.label, points, source, f"{source}{subject}", f"{source}/{name}", action.kind)
+
+
+def _msr_action3d(file: Path) -> Iterator[Motion]:
+    actions = _actions_in("msr")
+    arrays = dict(np.load(file))
+    for number, keypoints in enumerate(np.split(arrays["keypoints"], arrays["offsets"][1:-1])):
+        action = actions.get(arrays["label"][number])
+        if action is None:
+            continue
+        skeletons = Skeletons.of(keypoints[:, None], get_layout("kinect20"), fps=_MSR_FPS)
+        points = _points(skeletons.regular())
+        subject = arrays["subject"][number]
+        yield Motion(action.label, points, "msr", f"msr{subject}", f"msr/{number}", action.kind)
+
+
+def _actions_in(source: str) -> dict[str, Action]:
+    """By the dataset's own names for them."""
+    return {name: action for action in ACTIONS for name in action.recorded.get(source, ())}
+
+
+def _points(skeletons: Skeletons) -> np.ndarray:
+    """The first person, as `Motion.points`."""
+    keypoints = skeletons.converted(get_layout("body13")).keypoints[:, 0]  # (frames, 13, channels)
+    points = keypoints[..., :3]
+    if skeletons.dims == 2:
+        points = points * (1, -1, 0)  # an image's y points down, and the confidence gives way to a z of 0
+    seen = keypoints[..., -1:] > 0
+    return np.where(seen, points, np.nan)
+
+
+def _clips_of(recording: Motion) -> list[Motion]:
+    """A recording, cut down to its event or lengthened to several repetitions."""
+    points = recording.points
+    if recording.label == "sitting_down":
+        return _clips_of_a_seat(recording, way_down=points)
+    if recording.label == "standing_up":
+        return _clips_of_a_seat(recording, way_down=points[::-1])
+    if recording.label == "bending":
+        head_height = np.nan_to_num(points[:, HEAD, Y], nan=np.inf)
+        return [replace(recording, points=around(points, head_height.argmin()))]
+    if TABLE[recording.label].repeats:
+        return [replace(recording, points=to_and_fro(points))]
+    return [recording]
+
+
+def _clips_of_a_seat(recording: Motion, way_down: np.ndarray) -> list[Motion]:
+    """Sitting down is standing up played backwards, and ends in sitting, so one recording gives all three."""
+    shoulder_height = np.nan_to_num(midpoint(way_down, SHOULDERS)[:, Y])
+    halfway = (shoulder_height[0] + shoulder_height[-1]) / 2
+    down = around(way_down, np.abs(shoulder_height - halfway).argmin())
+    seated = to_and_fro(faster(way_down[-_SEATED_FRAMES:], _SEATED_SPEED), _SITTING_FRAMES)
+    return [
+        replace(recording, label="sitting_down", points=down, name=f"{recording.name}/down"),
+        replace(recording, label="standing_up", points=down[::-1], name=f"{recording.name}/up"),
+        replace(recording, label="sitting", points=seated, name=f"{recording.name}/seated"),
+    ]
