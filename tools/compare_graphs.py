@@ -1,6 +1,7 @@
 """Accuracy and speed of each graph choice, on performers held out: python -m tools.compare_graphs DATA"""
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 import stgcn
+from stgcn.allocator import keep_freed_memory
 from stgcn.datasets.store import Store
 from stgcn.devices import choose_device
 from stgcn.graph.learned import LEARNED
@@ -20,35 +22,64 @@ from stgcn.training.step import Stepper
 from tools.benchmark.peers import rate
 from tools.corpus.pool import pool
 
+_FIXED_GRAPHS = ("none", "anatomy", "uniform", "distance", "spatial", "kipf", "chebyshev", "hypergraph", "line")
+
 CHOICES: dict[str, dict[str, Any]] = {
     "default": {},
-    **{f"graph: {name}": {"graph": name, "learn": []} for name in
-       ("none", "anatomy", "uniform", "distance", "spatial", "kipf", "chebyshev", "hypergraph", "line")},
+    **{f"graph: {name}": {"graph": name, "learn": []} for name in _FIXED_GRAPHS},
     "sage, max": {"graph": "sage", "learn": [], "aggregate": "max"},
     **{f"learn: {name}": {"learn": [name]} for name in LEARNED},
     "pool_parts": {"pool_parts": True},
     "deepwalk": {"embedding": "deepwalk"},
     "node2vec": {"embedding": "node2vec"},
     "classic block": {"block": "classic", "graph": "spatial", "learn": ["importance"]},
-}  # fmt: skip
+}
+"""Each row of the table, and how its config differs from the default weights'."""
+
+_COLUMNS = ("Choice", "Training clips/s", "Parameters", "Top-1", "Mean over classes")
+_BATCH = 32
+_PERFORMERS_PER_SCORED = 4
+_UNLABELLED = -1  # as a target
+
+_TIMED_SECONDS = 1.5
+_WARM_UP_STEPS = 5
+_TIMED_LEARNING_RATE = 1e-3  # any would do
 
 
-def task(store: Store) -> Store:
-    """The 24 labels. The corpus's test split is not touched: a quarter of its other performers are scored."""
-    usable = (store.splits == "train") & (store.targets != store.labels.index(UNKNOWN))
-    held = np.isin(store.groups, sorted(set(store.groups[usable]))[::4])
-    return replace(
-        store,
-        splits=np.where(usable & ~held, "train", "test").astype(object),
-        targets=np.where(usable, store.targets, -1),
-    )
+def comparison_task(corpus: Store) -> Store:
+    """The named labels, without `unknown`. The corpus's test split is not touched: some other performers are scored."""
+    usable = (corpus.splits == "train") & (corpus.targets != corpus.labels.index(UNKNOWN))
+    performers = sorted(set(corpus.groups[usable]))
+    scored = np.isin(corpus.groups, performers[::_PERFORMERS_PER_SCORED])
+    # A test clip without a label is neither trained on nor scored.
+    splits = np.where(usable & ~scored, "train", "test").astype(object)
+    targets = np.where(usable, corpus.targets, _UNLABELLED)
+    return replace(corpus, splits=splits, targets=targets)
 
 
-def cost(store: Store, config: dict[str, Any]) -> list[str]:
+def cost_cells(store: Store, config: dict[str, Any]) -> list[str]:
+    """Training clips a second, and the number of parameters."""
     plan = make_plan(store, config, None)
-    stepper, steps = Stepper(plan, choose_device()), count()
-    speed = rate(lambda: stepper(next(steps), 1e-3), plan.config.batch, seconds=1.5, warm_up=5)
-    return [f"{speed:.0f}", f"{sum(p.numel() for p in plan.model.network.parameters()) / 1e6:.2f} M"]
+    stepper = Stepper(plan, choose_device())
+    step_numbers = count()
+
+    def take_a_step() -> None:
+        stepper(next(step_numbers), _TIMED_LEARNING_RATE)
+
+    speed = rate(take_a_step, plan.config.batch, seconds=_TIMED_SECONDS, warm_up=_WARM_UP_STEPS)
+    parameters = sum(parameter.numel() for parameter in plan.model.network.parameters())
+    return [f"{speed:.0f}", f"{parameters / 1e6:.2f} M"]
+
+
+def accuracy_cells(store: Store, config: dict[str, Any], run: Path) -> list[str]:
+    """Top-1 and its mean over classes, after training in the folder `run`."""
+    stgcn.train(store, run, config=config)
+    evaluation = stgcn.evaluate(store, weights=run)
+    return [f"{100 * evaluation.top1:.1f}", f"{100 * evaluation.class_mean:.1f}"]
+
+
+def _print_row(cells: Sequence[str]) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
 
 
 def main() -> None:
@@ -58,22 +89,18 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", choices=CHOICES, default=list(CHOICES))
     arguments = parser.parse_args()
-    recipe = read_config("default-weights") | {
-        "batch": 32,
-        "validation": 0,
-        "seed": arguments.seed,
-    }
+    keep_freed_memory()
+    recipe = read_config("default-weights") | {"batch": _BATCH, "validation": 0, "seed": arguments.seed}
     with TemporaryDirectory() as scratch:
-        store = task(pool(arguments.data, Path(scratch, "corpus"), invented=False))
-        print("| Choice | Training clips/s | Parameters | Top-1 | Mean over classes |\n|---|---|---|---|---|")
+        store = comparison_task(pool(arguments.data, Path(scratch, "corpus"), invented=False))
+        _print_row(_COLUMNS)
+        print("|---" * len(_COLUMNS) + "|")
         for number, name in enumerate(arguments.only):
-            config, run = recipe | CHOICES[name], Path(scratch, str(number))
-            cells = cost(store, config)
+            config = recipe | CHOICES[name]
+            cells = [name, *cost_cells(store, config)]
             if arguments.steps:
-                stgcn.train(store, run, config=config | {"steps": arguments.steps})
-                found = stgcn.evaluate(store, weights=run)
-                cells += [f"{100 * found.top1:.1f}", f"{100 * found.class_mean:.1f}"]
-            print(f"| {name} | {' | '.join(cells)} |", flush=True)
+                cells += accuracy_cells(store, config | {"steps": arguments.steps}, Path(scratch, str(number)))
+            _print_row(cells)
 
 
 if __name__ == "__main__":
