@@ -109,6 +109,13 @@ def test_weights_with_no_record_are_checked_against_the_training_split(gestures)
     assert "The training split has copies of 1 of these" in evaluation_text(evaluation)
 
 
+def test_weights_with_no_record_say_so_where_there_is_no_test_split(gestures, caplog):
+    stgcn.evaluate(gestures, weights=ROOT / "tests/stored/1")
+    assert "no record" not in caplog.text
+    stgcn.evaluate(replace(gestures, splits=np.full(60, "", object)), weights=ROOT / "tests/stored/1")
+    assert "has no record of its training clips" in caplog.text
+
+
 def test_the_record_of_a_large_dataset_is_small_and_takes_no_other_clip():
     digests = [f"{number:016x}" for number in range(150_000)]
     record = recorded(digests[:100_000])

@@ -10,10 +10,12 @@ from stgcn.datasets.store import Store
 from stgcn.training.checkpoint import Checkpoint
 from tests.support import ROOT
 
-VERSIONS = sorted((ROOT / "tests" / "stored").iterdir())
+STORED = ROOT / "tests" / "stored"
+VERSIONS = sorted(STORED.iterdir())
+OWN_LAYOUT = STORED / "1" / "own-layout"  # its joints have names such as `lshoulder`, and it states no anatomy
 
 
-@pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", [*VERSIONS, OWN_LAYOUT], ids=lambda folder: folder.name)
 def test_weights_and_dataset_give_the_scores_that_they_gave(folder):
     evaluation = stgcn.evaluate(folder / "dataset", weights=folder / "model.safetensors", device="cpu")
     expected = json.loads((folder / "expected.json").read_text())

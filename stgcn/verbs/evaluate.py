@@ -57,6 +57,8 @@ def evaluate(
     with opened(data, options) as store, banks_freed_on_error():
         for line in skipped_lines(store):
             log.warning(line)
+        if weights and "test" not in store.splits:
+            _warn_of_missing_records(models)
         scorers = [Scorer(model, device, len(store) >= _BULK, is_named(options.pose.device)) for model in models]
         evaluation = _evaluated(scorers, store, source)
     if output:
@@ -77,6 +79,12 @@ def _ensemble(weights: PathLike | Sequence[PathLike] | None) -> list[Model]:
         if set(other.labels) != set(models[0].labels):
             raise InputError(other.source, f"has other labels than {models[0].source}, so they make no ensemble")
     return models
+
+
+def _warn_of_missing_records(models: list[Model]) -> None:
+    for model in models:
+        if model.description.trained_on is None:
+            log.warning(f"{model.source} has no record of its training clips; any among these flatter the figures")
 
 
 def _evaluated(scorers: list[Scorer], store: Store, source: object) -> Evaluation:
