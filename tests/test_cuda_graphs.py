@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import torch
 
+import stgcn
 from stgcn.cuda_graphs import WARM_UP_CALLS, CudaGraphRunner
 from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.store import write_store
@@ -29,6 +30,7 @@ from stgcn.training.config import read_config
 from stgcn.training.plan import make_plan
 from stgcn.windows.augment import Augmenter
 from tests.pretend_cuda import GPU, Tape, fake_gpu, patched, taped_graphs
+from tests.support import QUICK
 
 TINY = {"widths": [8, 16], "frames": 8, "batch": 2, "pretrained": False, "mirror": True}
 VARIANTS = {
@@ -168,6 +170,15 @@ def test_a_graphed_scorer_takes_new_weights_in_place(plan_for):
     assert after.tolist() != before.tolist()
 
 
+def test_a_graphed_run_captures_its_validation_once_and_gives_the_plain_runs_weights(gestures, tmp_path):
+    config = QUICK | {"steps": 130, "batch": 4, "widths": [8], "frames": 8}
+    expected = stgcn.train(gestures, tmp_path / "plain", config=config, device="cpu")
+    with taped_graphs(), patched(torch.cuda, CUDAGraph=MagicMock(side_effect=Tape)):
+        graphed = stgcn.train(gestures, tmp_path / "graphed", config=config, device="cpu")
+        assert torch.cuda.CUDAGraph.call_count == 2  # the step's, and the validation's
+    assert graphed.weights.read_bytes() == expected.weights.read_bytes()
+
+
 def runners_left_by(work):
     """How many of the runners made during `work` would wait for the garbage collector."""
     made = []
@@ -195,6 +206,11 @@ def test_graphs_die_with_their_owners(plan_for):
     assert runners_left_by(lambda: step.Stepper(plan, CPU)(0, 0.01)) == 0
     assert runners_left_by(lambda: clip_scores(Scorer(plan.model, CPU, bulk=True), plan.bank, np.arange(2))) == 0
     assert runners_left_by(lambda: TorchRuntime(load_models(), CPU)) == 0
+
+
+def test_a_finished_run_leaves_no_graphs_behind(gestures, tmp_path):
+    runs = (tmp_path / str(number) for number in count())
+    assert runners_left_by(lambda: stgcn.train(gestures, next(runs), config=QUICK | {"steps": 1}, device="cpu")) == 0
 
 
 def test_an_owner_in_a_cycle_with_its_graphs_shows():

@@ -25,7 +25,7 @@ from stgcn.training import step
 from stgcn.training.config import read_config
 from stgcn.training.plan import make_plan
 from stgcn.windows.bank import Bank
-from tests.support import QUICK, pixels, read_frames
+from tests.support import QUICK, ROOT, pixels, read_frames
 
 STAND_IN = torch.device("cpu", 0)
 """A device that works, and that our code does not take for the plain `CPU`."""
@@ -92,6 +92,26 @@ def test_classifying_survives_a_bad_gpu_unless_it_was_named(recognizer, gpus, ca
     gpus(fault, sound)
     with pytest.raises(StgcnError, match=cause):
         stgcn.Recognizer(device="cuda").classify(points, fps=30, layout="body13")
+
+
+def test_training_survives_a_bad_gpu_unless_it_was_named(gestures, tmp_path, gpus, caplog):
+    config = QUICK | {"steps": 3}
+    expected = stgcn.train(gestures, tmp_path / "cpu", config=config, device="cpu").weights.read_bytes()
+    caplog.clear()
+    gpus(out_of_memory, FIRST_CHECK)
+    assert stgcn.train(gestures, tmp_path / "auto", config=config).weights.read_bytes() == expected
+    (line,) = warnings_in(caplog)
+    assert "out of memory" in line
+
+    gpus(out_of_memory, FIRST_CHECK)
+    with pytest.raises(StgcnError, match="out of memory"):
+        stgcn.train(gestures, tmp_path / "named", config=config, device="cuda")
+
+
+def test_evaluating_on_a_named_gpu_that_fails_is_an_error(gestures, gpus):
+    gpus(out_of_memory, FIRST_CHECK)
+    with pytest.raises(StgcnError, match="out of memory"):
+        stgcn.evaluate(gestures, weights=ROOT / "tests/stored/1/model.safetensors", device="cuda")
 
 
 def test_a_trial_step_leaves_no_trace_in_the_training(gestures):
