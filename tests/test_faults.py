@@ -145,6 +145,10 @@ def billion_frames(path):
     path.write_bytes(header.getvalue())
 
 
+def escaping_tar(path):
+    path.write_bytes(tarfile.TarInfo("../outside.npy").tobuf() + bytes(4096))
+
+
 HOSTILE = {
     "S001C001P001R001A001.skeleton": (lambda path: path.write_text("1000000000\n0\n"), "1,000,000,000 frames"),
     "a.npy": (billion_frames, "1,000,000,000 frames"),
@@ -154,6 +158,7 @@ HOSTILE = {
     ),
     "a.zip": (endless_zip, "outside the limit"),
     "a.tar": (endless_tar, "outside the limit"),
+    "b.tar": (escaping_tar, "outside the destination"),
     "calls.pkl": (lambda path: path.write_bytes(pickle.dumps(Calls())), "names .*mkdir"),
     "objects.pkl": (lambda path: path.write_bytes(pickle.dumps(np.array([None]))), "array of object"),
     "memo.pkl": (lambda path: path.write_bytes(b"\x80\x04]r\xff\xff\xff\x7f."), "not a PYSKL"),
@@ -171,6 +176,21 @@ def test_hostile_files_are_refused_in_little_memory(tmp_path, monkeypatch, name)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100e6 and [path.name for path in tmp_path.iterdir()] == [name]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("joints: " + "[" * 200_000, "nested more than"),
+        ("joints:\n" + "- " * 100_000, "nested more than"),
+        ("joints: [a, b, c]\nbones: {a: b, a: c}", "'a' is given twice"),
+    ],
+    ids=["brackets", "dashes", "twice"],
+)
+def test_yaml_that_would_take_long_or_lose_a_line_is_refused(tmp_path, text, words):
+    (tmp_path / "l.yaml").write_text(text)
+    with pytest.raises(StgcnError, match=words):
+        stgcn.get_layout(tmp_path / "l.yaml")
 
 
 @pytest.mark.parametrize("reader", fuzz.READERS)

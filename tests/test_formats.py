@@ -96,7 +96,9 @@ def test_many_ntu_files_in_worker_processes_with_bad_ones_named(cli, tmp_path):
 
 @pytest.mark.parametrize("pickling", [2, 4, 5])
 def test_pyskl_pickles(tmp_path, pickling):
-    points, scores = RNG.random((3, 2, 9, 17, 2)).astype(np.float16) + 1, RNG.random((3, 2, 9, 17)) + 0.1
+    large_then_small = np.array([BODY[:17, :2] * 200 + 400, BODY[:17, :2] * 100 + 800])[:, None]
+    points = (large_then_small + RNG.random((3, 2, 9, 17, 2))).astype(np.float16)
+    scores = RNG.random((3, 2, 9, 17)) + 0.1
     annotations = [
         {"frame_dir": n, "label": np.int64(10 - i), "keypoint": points[i], "keypoint_score": scores[i]}
         for i, n in enumerate("abc")
@@ -109,9 +111,10 @@ def test_pyskl_pickles(tmp_path, pickling):
         "9",
         "10",
     )
-    assert store.skeletons(1).keypoints == pytest.approx(
-        np.concatenate([points[1], scores[1][..., None]], -1).swapaxes(0, 1)
-    )
+    expected = np.concatenate([points[1], scores[1][..., None]], -1)
+    expected[scores[1] < 0.25] = 0
+    assert (scores[1] < 0.25).any()
+    assert store.skeletons(1).keypoints == pytest.approx(expected.swapaxes(0, 1))
     assert contents(stgcn.preprocess(tmp_path / "d.pkl", tmp_path / "view", protocol="xview")) == {
         "a": ("10", "test"),
         "c": ("8", "train"),
@@ -170,13 +173,17 @@ def test_openpose_keeps_the_most_prominent_person_whatever_the_order(tmp_path):
 
 @pytest.mark.parametrize(
     ("folder", "layout", "frames"),
-    [("openpose_frames", "openpose25", 89), ("2s-agcn", "openpose18", 150), ("kinetics_skeleton", "openpose18", 148)],
+    [("openpose_frames", "openpose25", 89), ("2s-agcn", "openpose18", 147), ("kinetics_skeleton", "openpose18", 147)],
 )
 def test_users_real_files(data, tmp_path, folder, layout, frames):
     with tarfile.open(data / "formats/samples.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     store = stgcn.preprocess(tmp_path / folder, tmp_path / "out")
     assert (store.layout.name, store.dims, store.frames.tolist(), store.targets.tolist()) == (layout, 2, [frames], [-1])
+    clip = store.skeletons(0)
+    shoulder, hip = (store.layout.joints.index(joint) for joint in ("left_shoulder", "left_hip"))
+    both = clip.seen[..., shoulder] & clip.seen[..., hip]
+    assert np.median(clip.keypoints[both][:, hip, 1] - clip.keypoints[both][:, shoulder, 1]) > 10  # pixels, downwards
 
 
 @pytest.mark.parametrize(

@@ -1,19 +1,16 @@
 """Class folders and CSV files, as people really keep them."""
 
-import math
 import shutil
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import stgcn
-from stgcn.datasets.table import parse_time, read_table
 from stgcn.errors import StgcnError
 from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
 from stgcn.skeleton.sequence import body_centre
 from stgcn.tracks.extraction import Extractor
+from tests.test_formats import contents
 
 
 def test_messy_class_folders_train_with_no_config(cli, tmp_path, jacks):
@@ -75,52 +72,88 @@ def test_a_clip_with_nobody_counts_as_wrong(cli, jacks, tmp_path):
     assert [figures[key] for key in ("clips", "top1", "top5", "class_mean", "no_pose")] == [2, 0.5, 0.5, 0.5, 1]
 
 
-CLEAN = "video,label,start,end,split\nclips/é.mp4,sauté,1.5,65.2,train\nclips/é.mp4,,70,,\n"
-AS_SAVED = {
-    "byte-order mark": CLEAN.encode("utf-8-sig"),
-    "windows": CLEAN.replace("\n", "\r\n").replace("/", "\\").encode("cp1252"),
-    "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
-    "semicolons": CLEAN.replace(",", ";").replace("1.5", "1,5").replace("65.2", "1:05,2").encode(),
-    "title and empty rows": f"sep=,\nMy clips, autumn\n\n{CLEAN}\n,,,,\nTotal,,71.5,65.2\n".encode(),
-    "capitals": CLEAN.replace("video,label,start", " Video , LABEL ,Start (s)")
-    .replace("clips/", "Clips/")
-    .replace("train", "Training")
-    .encode(),
-}
+@pytest.fixture
+def tree(tmp_path, jacks):
+    """Makes a dataset of copies of one video, whose poses are cached, and of any text files."""
+
+    def make(*videos, **texts):
+        root = tmp_path / "in"
+        for name in videos:
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(jacks, root / name)
+        for name, text in texts.items():
+            (root / name.replace("_", ".")).write_text(text)
+        return root
+
+    return make
 
 
-@pytest.mark.parametrize("form", AS_SAVED)
-def test_a_csv_as_spreadsheets_save_it(tmp_path, form):
-    (tmp_path / "clips").mkdir()
-    (tmp_path / "clips/é.mp4").touch()
-    (tmp_path / "a.csv").write_bytes(AS_SAVED[form])
-    rows = [(row.file, row.label, row.start, row.end, row.split) for row in read_table(tmp_path / "a.csv")]
-    assert rows == [
-        (tmp_path / "clips/é.mp4", "sauté", 1.5, 65.2, "train"),
-        (tmp_path / "clips/é.mp4", None, 70, math.inf, ""),
-    ]
+def test_a_table_labels_the_videos_in_the_folders_beside_it(tree, tmp_path):
+    table = "video,label\nday1/a.mp4,hop\nday2/a.mp4,skip"
+    store = stgcn.preprocess(tree("day1/a.mp4", "day2/a.mp4", "day2/b.mp4", labels_csv=table), tmp_path / "out")
+    assert contents(store) == {"day1/a.mp4": ("hop", ""), "day2/a.mp4": ("skip", "")}
+    assert store.left_out == ("videos that no row names: day2/b.mp4",)
+
+
+def test_splits_come_from_the_tables_names_or_from_the_folders(tree, tmp_path):
+    expected = {"train/a.mp4": ("hop", "train"), "test/a.mp4": ("hop", "test")}
+    root = tree(*expected, all_csv="video,label\ntrain/a.mp4,hop\ntest/a.mp4,hop")
+    assert contents(stgcn.preprocess(root, tmp_path / "by folder")) == expected
+    (root / "all.csv").unlink()
+    tree(train_csv="video,label\ntest/a.mp4,hop", val_csv="video,label\ntrain/a.mp4,hop")
+    assert stgcn.preprocess(root, tmp_path / "by table").splits.tolist() == ["train", "val"]
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
+    ("texts", "words"),
     [
-        ("a.mp4,walk", "no header row"),
-        ("video,label,start_frame\na.mp4,walk,30", "must be named start or end"),
-        ("video,label,start,end\na.mp4,walk,1,5,2,5", "line 2: more cells"),
-        ('video,label,start\na.mp4,walk,"1,234"', "line 2: '1,234' could be"),
-        ("video,label,start,end\na.mp4,walk,5,2", "line 2: the end"),
-        ("video,label,start,end\na.mp4,walk,NaN,2", "line 2: 'NaN' is not a time"),
-        ("video,label,start\na.mp4,walk,soon", "line 2: 'soon' is not a time"),
-        ("video,label,split\na.mp4,walk,holdout", "line 2: the split"),
+        ({"labels_csv": "video,label\nhop/a.mp4,skip\nskip/a.mp4,skip"}, "labels.csv.*different labels"),
+        ({"out_csv": "video,person,start,end,label,score,repetitions\nhop/a.mp4,1,0,1,x,1,"}, "different labels"),
+        ({"list_csv": "Datei,Übung\nhop/a.mp4,x"}, "list.csv.*no header row"),
+        ({"a_csv": "video,label", "b_csv": "video,label"}, "several tables"),
+        ({"labels_xlsx": ""}, "save it as CSV"),
     ],
 )
-def test_an_ambiguous_csv_names_the_cause(tmp_path, text, words):
-    (tmp_path / "a.csv").write_text(text)
-    with pytest.raises(StgcnError, match=rf"a\.csv.*{words}"):
-        read_table(tmp_path / "a.csv")
+def test_a_table_that_may_overrule_the_folders_is_never_passed_over(tree, tmp_path, texts, words):
+    with pytest.raises(StgcnError, match=words):
+        stgcn.preprocess(tree("hop/a.mp4", "skip/a.mp4", **texts), tmp_path / "out")
 
 
-@given(st.integers(0, 9), st.integers(0, 59), st.integers(0, 599), st.sampled_from(".,"))
-def test_times(hours, minutes, tenths, point):
-    text = f"{hours}:{minutes:02}:{tenths // 10:02}{point}{tenths % 10}"
-    assert parse_time(text) == pytest.approx(3600 * hours + 60 * minutes + tenths / 10)
+def test_a_table_that_only_describes_class_folders_is_named(tree, tmp_path):
+    store = stgcn.preprocess(tree("hop/a.mp4", "skip/a.mp4", about_csv="file,url\nhop/a.mp4,x"), tmp_path / "out")
+    assert store.labels == ("hop", "skip") and "about.csv" in store.left_out[0]
+
+
+def test_frame_numbers_need_their_columns_named(cli, tree, tmp_path):
+    for row in "0,45", "30,45":
+        root = tree("a.mp4", a_csv=f"video,label,start,end\na.mp4,hop,{row}")
+        outcome = cli("preprocess", root, tmp_path / "out")
+        assert outcome.status == 1 and "a.csv, line 2" in outcome.err and "end_frame" in outcome.err
+    assert "start_frame" in cli("preprocess", root, tmp_path / "out", "--fps", 30).err
+    tree(a_csv="video,label,start_frame,end_frame\na.mp4,hop,30,45")
+    assert stgcn.preprocess(root, tmp_path / "own rate").names.tolist() == ["a.mp4@1-1.5"]
+    assert stgcn.preprocess(root, tmp_path / "given rate", fps=60).names.tolist() == ["a.mp4@0.5-0.75"]
+
+
+def test_each_row_gets_the_person_that_classify_gave_it(cli, tmp_path):
+    video = draw_clip(tmp_path / "two.mp4", [Actor(moves.waving, 0.25), Actor(moves.jumping_jacks, 0.7, shirt=1)], 2)
+    table = tmp_path / "tables/two.csv"
+    assert cli("classify", video, "--csv", table).status == 0
+    store = stgcn.preprocess(table, tmp_path / "out")
+    places = {store.labels[store.targets[clip]]: store.skeletons(clip).keypoints for clip in range(len(store))}
+    assert body_centre(places["waving"])[..., 0].max() < 320 < body_centre(places["jumping_jacks"])[..., 0].min()
+    table.write_text("video,label,person\n../two.mp4,x,1\n../two.mp4,x,7")
+    assert stgcn.preprocess(table, tmp_path / "absent").unreadable == ("../two.mp4#7",)
+
+
+def test_lists_that_name_a_video_reach_its_stretches(tree, tmp_path):
+    rows = [f"day/{video}.mp4,hop,{start},{start + 0.5}" for video in "abc" for start in (0, 1)]
+    root = tree("day/a.mp4", "day/b.mp4", "day/c.mp4", labels_csv="\n".join(["video,label,start,end", *rows]))
+    (tmp_path / "lists").mkdir()
+    (tmp_path / "lists/train.txt").write_text("A.mp4\nday/b\ngone.mp4")
+    (tmp_path / "lists/test.txt").write_text("b.mp4@1-1.5")
+    (tmp_path / "bad.txt").write_text(str(root / "day/c.mp4"))
+    store = stgcn.preprocess(root, tmp_path / "out", splits=tmp_path / "lists", exclude=tmp_path / "bad.txt")
+    assert store.splits.tolist() == ["train", "train", "train", "test"]
+    assert [skipped.reason for skipped in store.skipped] == ["excluded", "excluded"]
+    assert store.left_out == ("lines of train.txt that name no clip: gone.mp4",)

@@ -14,7 +14,7 @@ class _Parser(argparse.ArgumentParser):
 
 def seconds(text: str) -> float:
     """The type of an option that is a time. argparse puts this name in its message."""
-    from stgcn.datasets.table import parse_time
+    from stgcn.datasets.times import parse_time
 
     return parse_time(text)
 

@@ -1,30 +1,26 @@
-"""What a dataset reader is given, and what it hands to the store."""
+"""What a dataset's reader hands to the store."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import PurePath
+from dataclasses import dataclass, field
 
-from stgcn.errors import StgcnError
+from stgcn.errors import InputError, StgcnError
 from stgcn.skeleton.sequence import Skeletons
-
-_SPLITS = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), "val"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
 
 
 @dataclass
 class Clip:
-    """Clips of one `group`, a performer or a recording, are never divided between training and validation."""
-
     name: str
     label: str | None
     skeletons: Skeletons
     split: str = ""
     group: str = ""
+    """A performer or a recording. Its clips are never divided between training and validation."""
     weight: float = 1.0
+    file: str = ""
+    """The path of the file that it comes from, if a list of clips may name it by that."""
+    left_out: tuple[str, ...] = ()
+    """What its source has and it lacks, such as "other people"."""
 
 
 @dataclass(frozen=True)
@@ -34,30 +30,37 @@ class Skipped:
     name: str
     reason: str
     failed: bool = False
+    file: str = ""
+    """As in `Clip`."""
+
+
+@dataclass
+class Notes:
+    """What a reader made of its input, in lines for the user. It may add to them until its last clip is read."""
+
+    used: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
 
 
 @dataclass
 class Dataset:
-    """`labels` fixes the order of the classes that it names. `timed` data is footage, where speed has meaning."""
-
     format: str
+    """For people to read. Nothing depends on it."""
     clips: Iterable[Clip | Skipped]
     count: int | None = None
+    """How many clips to expect, for the progress bar."""
     labels: Sequence[str] = ()
+    """Fixes the order of the classes that it names."""
     protocol: str | None = None
     timed: bool = False
-
-
-def split_named(word: str) -> str | None:
-    return _SPLITS.get(word.strip().lower())
-
-
-def label_and_split(relative: PurePath) -> tuple[str | None, str]:
-    """From `[split/]class/.../file`. The class `_unlabelled` is no label."""
-    folders = list(relative.parts[:-1])
-    split = (split_named(folders[0]) or "") if len(folders) > 1 else ""
-    label = folders[bool(split)] if folders else None
-    return (None if label and label.lower() in ("_unlabelled", "_unlabeled") else label), split
+    """Whether it is footage, in which speed has meaning."""
+    keeps_empty_clips: bool = False
+    """A video in which we find nobody is our miss, so it must count in an evaluation."""
+    files: Iterable[object] = ()
+    """The entries that it is read from. All the others are named as left out."""
+    keywords: frozenset[str] = frozenset()
+    """The options that apply to it, beyond those that apply to every dataset. With `up`, its axes may be any."""
+    notes: Notes = field(default_factory=Notes)
 
 
 @contextmanager
@@ -68,4 +71,5 @@ def parsing(source: object, expected: str) -> Iterator[None]:
     except (StgcnError, PermissionError):
         raise
     except Exception as error:  # the libraries that parse for us raise every kind
-        raise StgcnError(f"{source}: truncated, or not {expected} ({str(error) or type(error).__name__:.80})") from None
+        detail = str(error) or type(error).__name__
+        raise InputError(source, f"truncated, or not {expected} ({detail:.80})") from None

@@ -1,103 +1,100 @@
-"""OpenPose's JSON, one file a frame; and Kinetics-skeleton's, one file a clip."""
+"""OpenPose's JSON: one file for each frame, in class folders."""
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from stgcn.datasets.clips import Clip, Dataset, label_and_split, parsing, split_named
-from stgcn.datasets.entries import Entry, matching, numbers, read_each
+from stgcn.datasets.clips import Clip, Dataset, Notes, parsing
+from stgcn.datasets.detections import stacked
+from stgcn.datasets.entries import Entry, Listing
+from stgcn.datasets.folders import Place, places_of
 from stgcn.datasets.options import ReadOptions
-from stgcn.datasets.toolkits import KINETICS_SIZE
-from stgcn.limits import check_clip, check_limit
-from stgcn.skeleton.catalogue import get_layout, layout_for
-from stgcn.skeleton.identities import Identities
+from stgcn.datasets.people import main_people_of
+from stgcn.datasets.table_search import refuse_tables
+from stgcn.datasets.workers import read_each
+from stgcn.skeleton.catalogue import AUTO, get_layout, layout_for
 from stgcn.skeleton.layout import Layout
-from stgcn.skeleton.sequence import RATE, Skeletons
-from stgcn.tracks.main_people import prominence
+from stgcn.tracks.arrays import to_skeletons
+from stgcn.tracks.options import KeypointOptions
 
-_FRAME = r"_?\d+_keypoints\.json"
+_EXPECTED = "OpenPose JSON"
+_ENDING = re.compile(r"_?(?<!\d)(\d+)_keypoints\.json$", re.IGNORECASE)
+_LAYOUTS = {25: "openpose25", 18: "openpose18", 15: "mpi15"}  # of its three body models
+_USUAL_JOINTS = 25
+_OTHER_KEYPOINTS = {"hand": "hands", "face": "faces", "pose_keypoints_3d": "3D keypoints"}  # by how their keys begin
 
 
 @dataclass(frozen=True)
 class _Frames:
+    """A clip's files, by frame number."""
+
     name: str
-    files: tuple[Entry, ...]
+    files: dict[int, Entry]
+    place: Place
 
     def __str__(self) -> str:
         return self.name
 
 
-def _tracked(frames: dict[int, list[np.ndarray]], layout: Layout, keep: int, source: object) -> Skeletons:
-    """The `keep` most prominent people. These files list each frame's poses in no particular order."""
-    first, identities = min(frames, default=0), Identities()
-    length = max(frames, default=-1) - first + 1
-    check_clip((length, keep, len(layout)), source)
-    tracks: dict[int, dict[int, np.ndarray]] = defaultdict(dict)
-    for frame, poses in sorted(frames.items()):
-        check_limit("bodies", len(poses), source)
-        clean = [
-            Skeletons.of(pose[None, None, :, :2], layout, pose[None, None, :, 2]).keypoints[0, 0] for pose in poses
-        ]
-        clean = [pose for pose in clean if np.count_nonzero(pose[:, 2]) >= 3]
-        for id, pose in zip(identities.assign(frame / RATE, clean), clean):
-            tracks[id][frame - first] = pose
+def recognise(listing: Listing, options: ReadOptions) -> Dataset | None:
+    by_clip: dict[str, dict[int, Entry]] = defaultdict(dict)
+    for entry in listing.entries:
+        if ending := _ENDING.search(entry.name):
+            by_clip[entry.name[: ending.start()]][int(ending[1])] = entry
+    if not by_clip:
+        return None
+    frame_files = [entry for files in by_clip.values() for entry in files.values()]
+    refuse_tables(listing, frame_files, options)
+    folders = {name: next(iter(files.values())).path.parent for name, files in by_clip.items()}
+    notes = Notes(used=[f"The main person's body, at {options.keypoints.fps:g} frames a second"])
+    places = places_of(folders.values(), listing.source, notes)
+    groups = [_Frames(name, files, places[folders[name]]) for name, files in by_clip.items()]
+    return Dataset(
+        "OpenPose",
+        read_each(partial(_read, options.keypoints), groups, _EXPECTED),
+        len(groups),
+        timed=True,
+        files=frame_files,
+        keywords=frozenset({"fps", "size"}),
+        notes=notes,
+    )
 
-    def standing_out(track: dict[int, np.ndarray]) -> float:
-        return prominence(Skeletons.of_one(((frame / RATE, pose) for frame, pose in track.items()), layout))
 
-    keypoints = np.zeros((length, keep, len(layout), 3), np.float32)
-    for person, track in enumerate(sorted(tracks.values(), key=standing_out, reverse=True)[:keep]):
-        keypoints[[*track], person] = [*track.values()]
-    return Skeletons(keypoints, np.arange(length) / RATE, layout)
-
-
-def _openpose(options: ReadOptions, clip: _Frames) -> Clip:
+def _read(options: KeypointOptions, clip: _Frames) -> Clip:
     frames = {}
-    for entry in clip.files:
-        with parsing(entry, "OpenPose JSON"):
-            poses = [p.get("pose_keypoints_2d") or p["pose_keypoints"] for p in json.loads(entry.read())["people"]]
-            frames[numbers(entry.path.name)[-1]] = [np.reshape(pose, (-1, 3)).astype(float) for pose in poses]
-    joints = next((len(pose) for poses in frames.values() for pose in poses), 25)
-    layout = layout_for(joints, options.keypoints.layout or ("openpose25" if joints == 25 else None), clip)
-    label, split = label_and_split(clip.files[0].path)
-    return Clip(clip.name, label, _tracked(frames, layout, 1, clip), split)
+    filled_keys: set[str] = set()
+    for number, entry in clip.files.items():
+        with parsing(entry, _EXPECTED):
+            people = json.loads(entry.read())["people"]
+            frames[number] = [_body(person) for person in people]
+            filled_keys.update(key for person in people for key, values in person.items() if values)
+    joints = next((len(pose) for poses in frames.values() for pose in poses), None)
+    layout = _layout(joints, options, clip)
+    array = stacked(frames, len(layout), clip)
+    everybody = to_skeletons(array, replace(options, layout=layout, channels="xyc"), clip)
+    skeletons, left_out = main_people_of(everybody, most=1)
+    for beginning, what in _OTHER_KEYPOINTS.items():
+        if any(key.startswith(beginning) for key in filled_keys):
+            left_out += (what,)
+    return Clip(clip.name, clip.place.label, skeletons, clip.place.split, left_out=left_out)
 
 
-def _kinetics(has_test: bool, entry: Entry) -> Clip:
-    clip = json.loads(entry.read())
-    frames = {
-        int(frame["frame_index"]): [
-            np.column_stack([np.reshape(person["pose"], (18, 2)) * KINETICS_SIZE, person["score"]])
-            for person in frame["skeleton"]
-        ]
-        for frame in clip["data"]
-    }
-    split = _kinetics_split(entry)
-    split = "test" if split == "val" and not has_test else split
-    return Clip(entry.path.stem, clip.get("label") or None, _tracked(frames, get_layout("openpose18"), 2, entry), split)
+def _body(person: dict[str, list[float]]) -> np.ndarray:
+    """(joints, 3). The key lacks its `_2d` in the first versions."""
+    values = person.get("pose_keypoints_2d") or person["pose_keypoints"]
+    return np.array(values, np.float32).reshape(-1, 3)
 
 
-def _kinetics_split(entry: Entry) -> str:
-    return split_named(entry.path.parent.name.rpartition("_")[2]) or ""
-
-
-def recognise(entries: Sequence[Entry], options: ReadOptions) -> Dataset | None:
-    groups = defaultdict(list)
-    for entry in matching(entries, f"[^/]*{_FRAME}"):
-        groups[re.sub(f"{_FRAME}$", "", entry.name, flags=re.IGNORECASE)].append(entry)
-    if clips := [_Frames(name, tuple(files)) for name, files in groups.items()]:
-        return Dataset(
-            "OpenPose", read_each(partial(_openpose, options), clips, "OpenPose JSON"), len(clips), timed=True
-        )
-    files = matching(entries, r"[^/]*(?<!_label)\.json")
-    for entry in files[:20]:
-        with parsing(entry, "JSON"), entry.open() as file:
-            if b'"frame_index"' in file.read(200):
-                read = partial(_kinetics, any(_kinetics_split(entry) == "test" for entry in files))
-                return Dataset("Kinetics-skeleton", read_each(read, files, "a Kinetics-skeleton clip"), len(files))
-    return None
+def _layout(joints: int | None, options: KeypointOptions, source: object) -> Layout:
+    """A layout that is given with another number of joints is one to convert to, which is done later."""
+    given = options.layout
+    if joints is None:
+        return get_layout(_LAYOUTS[_USUAL_JOINTS])
+    names_these_joints = given is not None and (given == AUTO or len(get_layout(given)) == joints)
+    if names_these_joints or joints not in _LAYOUTS:
+        return layout_for(joints, given, source)
+    return get_layout(_LAYOUTS[joints])

@@ -1,52 +1,57 @@
 """From a dataset in any format to a store."""
 
+import gc
 import logging
-import re
-from collections import defaultdict
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
-from importlib import import_module
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from stgcn import cluster
-from stgcn.datasets.clips import Clip, Dataset, Skipped, split_named
-from stgcn.datasets.entries import list_entries
+from stgcn.datasets.clips import Clip, Notes, Skipped
+from stgcn.datasets.entries import listed
+from stgcn.datasets.formats import recognise
 from stgcn.datasets.options import ReadOptions, flag
-from stgcn.datasets.store import Store, write_store
-from stgcn.errors import StgcnError, UsageError
-from stgcn.files import PathLike, cache_folder
-from stgcn.skeleton.catalogue import get_layout
+from stgcn.datasets.selection import Selection
+from stgcn.datasets.store import INDEX, Store, write_store
+from stgcn.errors import InputError, UsageError
+from stgcn.files import PathLike, cache_folder, check_writable, is_hidden
+from stgcn.skeleton.catalogue import AUTO, get_layout
 from stgcn.skeleton.layout import Layout
-from stgcn.text_files import read_text
+from stgcn.text import some
 
 log = logging.getLogger(__name__)
 
-_READERS = ("ntu", "benchmarks", "toolkits", "openpose", "videos")  # each is imported only when its turn comes
+_ONLY_FOR_VIDEO = {"people", "pose", "pose_model"}
 
 
 def read_into(source: PathLike, target: PathLike, options: ReadOptions, overwrite: bool = False) -> Store:
     """Read the dataset at `source` into a store at `target`, which may hold one already if `overwrite` says so."""
-    source, target = Path(source), Path(target).absolute()
-    layout = options.keypoints.layout
+    source = Path(source)
+    target = Path(target).absolute()
     cluster.on_first(lambda: _check_target(source, target, overwrite))
-    excluded = _names(Path(options.exclude)) if options.exclude else set()
-    lists = _split_lists(Path(options.splits)) if options.splits else None
-    with TemporaryDirectory() as scratch:
-        dataset = _recognise(source, Path(scratch), options)
-        if options.protocol and not dataset.protocol:
-            raise UsageError(f"{source}: this dataset ({dataset.format}) has no protocols")
-        wanted = None if layout in (None, "auto") else get_layout(layout or "")
-        dataset.clips = _adjusted(dataset.clips, excluded, lists, wanted)
-        infer = layout == "auto" or (wanted is not None and not wanted.bones)
-        cluster.on_first(lambda: write_store(dataset, target, source, infer).close())
+    selection = Selection(options)
+    given_layout = options.keypoints.layout
+    layout = None if given_layout is None or given_layout == AUTO else get_layout(given_layout)
+    infer_bones = given_layout == AUTO or (layout is not None and not layout.bones)
+
+    with listed(source) as listing:
+        dataset = recognise(listing, options)
+        dataset.clips = selection.applied(dataset.clips, dataset.notes)
+        if layout is not None:
+            dataset.clips = _converted(dataset.clips, layout, dataset.notes)
+        up = (options.keypoints.up or AUTO) if "up" in dataset.keywords else None
+        cluster.on_first(lambda: write_store(dataset, target, source, infer_bones, up).close())
     return Store.open(target)
 
 
 @contextmanager
 def opened(data: PathLike | Store, options: ReadOptions | None = None) -> Iterator[Store]:
-    """`data` as a store: itself if it is one, else read into a folder that lasts as long as the block."""
+    """`data` as a store: itself if it is one, else read into a folder that lasts as long as the block.
+
+    Keep no view of the store's rows after the block.
+    """
     options = options or ReadOptions()
     if isinstance(data, Store):
         _check_options_for_a_store(data, options)
@@ -58,83 +63,60 @@ def opened(data: PathLike | Store, options: ReadOptions | None = None) -> Iterat
     else:
         cache_folder("scratch").mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=cache_folder("scratch"), ignore_cleanup_errors=True) as scratch:
-            with closing(read_into(data, Path(cluster.gather(scratch)[0]) / "data", options)) as store:
+            first_ranks_scratch = Path(cluster.gather(scratch)[0])
+            with _unmapped_afterwards(read_into(data, first_ranks_scratch / "data", options)) as store:
                 yield store
-            cluster.gather(None)
+            cluster.gather(None)  # the other ranks may still be reading
+
+
+@contextmanager
+def _unmapped_afterwards(store: Store) -> Iterator[Store]:
+    """So that Windows can delete it. Views of its rows linger in an error's frames, and in cycles."""
+    try:
+        yield store
+    except BaseException as error:
+        traceback.clear_frames(error.__traceback__)
+        raise
+    finally:
+        store.close()
+        gc.collect()
+
+
+def _check_target(source: Path, target: Path, overwrite: bool) -> None:
+    if Store.is_at(source):
+        raise InputError(source, "is already preprocessed")
+    if Store.is_at(target) and not source.resolve().is_relative_to(target.resolve()):
+        if not overwrite:
+            raise InputError(target, "already holds a dataset; choose another name, or pass --overwrite")
+    elif target.exists() and not _is_an_empty_folder(target):
+        raise InputError(target, "already exists, and is not an empty folder; choose another name")
+    check_writable(target / INDEX if target.is_dir() else target)
+
+
+def _is_an_empty_folder(path: Path) -> bool:
+    """Hidden files do not count, since a run that was killed leaves one."""
+    return path.is_dir() and all(is_hidden(child.name) for child in path.iterdir())
 
 
 def _check_options_for_a_store(store: Store, options: ReadOptions) -> None:
     """Options that would have changed the store are refused, unless they say what it is already."""
-    harmless = {"device", "usual_protocol", "people", "pose", "pose_model"}
+    harmless = {"device", "usual_protocol"} | _ONLY_FOR_VIDEO
     if options.keypoints.layout in (store.layout, store.layout.name):
         harmless.add("layout")
     if options.protocol == store.protocol:
         harmless.add("protocol")
     if refused := sorted(options.given - harmless):
         raise UsageError(f"{store.path}: is already preprocessed; {flag(refused[0])} belongs to that step")
-    if unused := sorted(options.given & {"people", "pose", "pose_model"}):
+    if unused := sorted(options.given & _ONLY_FOR_VIDEO):
         log.warning(f"Not used, since {store.path} is already preprocessed: {', '.join(map(flag, unused))}")
 
 
-def _check_target(source: Path, target: Path, overwrite: bool) -> None:
-    if Store.is_at(source):
-        raise StgcnError(f"{source}: is already preprocessed")
-    if Store.is_at(target) and not source.resolve().is_relative_to(target.resolve()):
-        if not overwrite:
-            raise StgcnError(f"{target}: already holds a dataset; choose another name, or pass --overwrite")
-    elif target.exists() and (target.is_file() or any(target.iterdir())):
-        raise StgcnError(f"{target}: already exists, and is not an empty folder; choose another name")
-
-
-def _recognise(source: Path, scratch: Path, options: ReadOptions) -> Dataset:
-    entries = list_entries(source, scratch)
-    stores = tuple(f"{entry.path.parent}/" for entry in entries if entry.path.name == "stgcn-dataset.json")
-    entries = [entry for entry in entries if not entry.name.startswith(stores)]
-    readers = _READERS[-1:] if _mostly_videos(entry.name for entry in entries) else _READERS
-    for reader in readers:
-        if dataset := import_module(f"stgcn.datasets.{reader}").recognise(entries, options):
-            return dataset
-    raise StgcnError(f"{source}: no videos or skeletons in a format that stgcn reads")
-
-
-def _mostly_videos(names: Iterable[str]) -> bool:
-    """So that a stray pickle or array among the class folders is not taken for the dataset."""
-    kinds = [bool(re.search(r"\.(mp4|mov|mkv|webm|avi|m4v)$", name, re.IGNORECASE)) for name in names]
-    return 2 * sum(kinds) > len(kinds)
-
-
-def _key(name: str) -> str:
-    """A clip's name without letter case or file type."""
-    return re.sub(r"\.[a-z]\w{1,7}$", "", name.strip().strip('",;').replace("\\", "/").casefold())
-
-
-def _names(path: Path) -> set[str]:
-    return {_key(line) for line in read_text(path).splitlines()} - {""}
-
-
-def _split_lists(folder: Path) -> dict[str, set[str]]:
-    lists: dict[str, set[str]] = defaultdict(set)
-    for file in sorted(folder.iterdir()) if folder.is_dir() else ():
-        if split := split_named(file.stem):
-            lists[split] |= _names(file)
-    if not lists:
-        raise StgcnError(f"{folder}: expected a folder with train.txt, val.txt or test.txt")
-    return lists
-
-
-def _adjusted(
-    clips: Iterable[Clip | Skipped], excluded: set[str], lists: dict[str, set[str]] | None, layout: Layout | None
-) -> Iterator[Clip | Skipped]:
+def _converted(clips: Iterable[Clip | Skipped], layout: Layout, notes: Notes) -> Iterator[Clip | Skipped]:
+    originals = set()
     for clip in clips:
-        names = {_key(clip.name), PurePosixPath(_key(clip.name)).name}
-        if names & excluded:
-            yield Skipped(clip.name, "excluded")
-        elif isinstance(clip, Skipped):
-            yield clip
-        else:
-            if layout:
-                clip.skeletons = clip.skeletons.converted(layout)
-            splits = [clip.split] if lists is None else [split for split, listed in lists.items() if names & listed]
-            yield from (replace(clip, split=split) for split in splits)
-            if not splits:
-                yield Skipped(clip.name, "in no split list")
+        if isinstance(clip, Clip):
+            originals.add(clip.skeletons.layout.joints)
+            clip.skeletons = clip.skeletons.converted(layout)
+        yield clip
+    if lost := sorted({joint for joints in originals for joint in joints} - set(layout.joints)):
+        notes.left_out.append(f"joints that {layout.name} lacks: {some(lost, 24)}")

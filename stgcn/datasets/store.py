@@ -1,27 +1,28 @@
 """The one store: every clip's rows in one memory-mapped file, with no padding, and a JSON index beside it."""
 
-import hashlib
 import json
-import re
-import shutil
-from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from stgcn.datasets.clips import Dataset, Skipped, parsing
-from stgcn.errors import StgcnError
+from stgcn.datasets.packing import pack
+from stgcn.datasets.rows import DTYPE
+from stgcn.errors import InputError, WriteError
 from stgcn.files import PathLike, atomic
-from stgcn.labels import label_key
-from stgcn.limits import check_limit
-from stgcn.parallel import progress
 from stgcn.skeleton.layout import Layout, from_version_1
 from stgcn.skeleton.sequence import RATE, Skeletons
 
 FORMAT_VERSION = 2
-_INDEX, _ROWS = "stgcn-dataset.json", "keypoints.f32"
+INDEX = "stgcn-dataset.json"
+_ROWS = "keypoints.f32"
+_INCOMING = "stgcn-incoming"
+"""Two files cannot be replaced in one step. So a new store first appears whole in this subfolder, and from then on a
+file that is still there counts in place of the one outside."""
 _COLUMNS = {
     "names": object,
     "targets": np.int64,
@@ -36,7 +37,7 @@ _COLUMNS = {
 
 @dataclass(frozen=True, eq=False)
 class Store:
-    """Arrays with one entry for each clip. A target indexes `labels`, or is -1. A video with nobody has 0 frames."""
+    """The arrays from `names` on have an entry for each clip."""
 
     path: Path
     format: str
@@ -45,47 +46,56 @@ class Store:
     layout: Layout
     labels: tuple[str, ...]
     skipped: tuple[Skipped, ...]
+    used: tuple[str, ...]
+    """How the source was read, in lines for the user."""
+    left_out: tuple[str, ...]
+    """What the source has and the store lacks, besides the `skipped` clips."""
     rows: np.ndarray
+    """(rows, joints, channels): clip after clip, frame after frame, person after person."""
     names: np.ndarray
     targets: np.ndarray
+    """An index into `labels`, or -1 for a clip with none."""
     splits: np.ndarray
     groups: np.ndarray
     frames: np.ndarray
+    """0 for a video in which nobody was found."""
     people: np.ndarray
     weights: np.ndarray
     digests: np.ndarray
 
     @staticmethod
     def is_at(path: Path) -> bool:
-        return (path / _INDEX).is_file()
+        return _current(path, INDEX).is_file()
 
     @classmethod
     def open(cls, path: PathLike) -> "Store":
         folder = Path(path)
         with parsing(folder, "a preprocessed dataset"):
-            index = json.loads((folder / _INDEX).read_bytes())
-            if index["version"] > FORMAT_VERSION:
-                raise StgcnError(f"{folder}: written by a later release (format {index['version']}); upgrade stgcn")
-            if index["version"] == 1:
-                index["layout"] = from_version_1(index["layout"])
+            index = _migrated(json.loads(_current(folder, INDEX).read_bytes()), folder)
+            layout = Layout.from_dict("layout", index["layout"])
+            labels = tuple(map(str, index["labels"]))
             columns = {name: np.array(index["clips"][name], kind) for name, kind in _COLUMNS.items()}
-            layout, labels = Layout.from_dict("layout", index["layout"]), tuple(map(str, index["labels"]))
-            frames, people, targets = columns["frames"], columns["people"], columns["targets"]
-            shape = int(frames @ people), len(layout), {2: 3, 3: 4}[index["dims"]]
-            sound = min(frames.min(), people.min(), targets.min() + 1) >= 0 and targets.max() < len(labels)
-            if not sound or {column.shape for column in columns.values()} != {frames.shape}:
-                raise ValueError("its index is inconsistent")
-            if (folder / _ROWS).stat().st_size != 4 * np.prod(shape):
-                raise ValueError(f"{_ROWS} has the wrong size")
-            rows = np.memmap(folder / _ROWS, "<f4", "c", shape=shape) if shape[0] else np.zeros(shape, np.float32)
-            skipped = tuple(Skipped(*entry) for entry in index["skipped"])
+            _check_columns(columns, len(labels))
+            if index["dims"] not in (2, 3):
+                raise ValueError("it is neither 2D nor 3D")
+            shape = (int(columns["frames"] @ columns["people"]), len(layout), index["dims"] + 1)
             return cls(
-                folder, index["format"], index["protocol"], index["timed"], layout, labels, skipped, rows, **columns
+                path=folder,
+                format=index["format"],
+                protocol=index["protocol"],
+                timed=index["timed"],
+                layout=layout,
+                labels=labels,
+                skipped=tuple(Skipped(*entry) for entry in index["skipped"]),
+                used=tuple(map(str, index.get("used", ()))),
+                left_out=tuple(map(str, index.get("left_out", ()))),
+                rows=_mapped(_current(folder, _ROWS), shape),
+                **columns,
             )
 
     def close(self) -> None:
         """Let go of the rows, which are unmapped once no view of them is left. Windows cannot delete a mapped file."""
-        object.__setattr__(self, "rows", np.empty((0, *self.rows.shape[1:]), np.float32))
+        object.__setattr__(self, "rows", np.empty((0, *self.rows.shape[1:]), DTYPE))
 
     def __len__(self) -> int:
         return len(self.names)
@@ -99,7 +109,10 @@ class Store:
         return tuple(skipped.name for skipped in self.skipped if skipped.failed)
 
     def skeletons(self, clip: int) -> Skeletons:
-        start, frames, people = self.frames[:clip] @ self.people[:clip], self.frames[clip], self.people[clip]
+        """A view of one clip."""
+        start = self.frames[:clip] @ self.people[:clip]
+        frames = self.frames[clip]
+        people = self.people[clip]
         keypoints = self.rows[start : start + frames * people].reshape(frames, people, *self.rows.shape[1:])
         return Skeletons(np.asarray(keypoints), np.arange(frames) / RATE, self.layout)
 
@@ -111,77 +124,64 @@ class Store:
         return [clips for clips in alike.values() if len({self.splits[clip] or "train" for clip in clips}) > 1]
 
 
-def write_store(dataset: Dataset, path: Path, source: object, infer_bones: bool = False) -> Store:
-    """Stream `dataset` to `path`, which appears only once it is whole. A store already there is replaced."""
-    with atomic(path) as folder:
-        folder.mkdir()
-        index = _write_rows(dataset, folder / _ROWS, source)
-        (folder / _INDEX).write_text(json.dumps(index), encoding="ascii")
-        if infer_bones:
-            from stgcn.skeleton.bones import inferred_bones
+def write_store(
+    dataset: Dataset, path: Path, source: object, infer_bones: bool = False, up: str | None = None
+) -> Store:
+    """Stream `dataset` to the folder `path`. Whatever goes wrong, that holds what it did before or the whole new store.
 
-            store = Store.open(folder)
-            usable = np.flatnonzero((store.splits != "test") & (store.frames > 1))
-            bones = inferred_bones(store.skeletons(clip) for clip in usable[:: len(usable) // 2000 + 1])
-            index["layout"] = replace(store.layout, bones=bones).to_dict()
-            del store  # Windows cannot rename a folder while a file in it is mapped
-            (folder / _INDEX).write_text(json.dumps(index), encoding="ascii")
-        if Store.is_at(path):
-            for name in _INDEX, _ROWS:
-                (path / name).unlink(missing_ok=True)
-            for other in path.iterdir():
-                shutil.move(other, folder)
-        if path.is_dir():
-            path.rmdir()
+    `source` is what messages call the dataset. `infer_bones` replaces the layout's bones by those that the motion
+    shows. `up` is the direction to turn upright, or `AUTO` to ask the bodies; by default the clips are upright already.
+    """
+    exists = path.is_dir()
+    if exists:
+        _move_in(path)
+    with atomic(path / _INCOMING if exists else path) as folder:
+        folder.mkdir()
+        index = {"version": FORMAT_VERSION} | pack(dataset, folder / _ROWS, source, infer_bones, up)
+        (folder / INDEX).write_text(json.dumps(index), encoding="ascii")
+    with suppress(WriteError):  # as when somebody has the old rows mapped on Windows; the new store counts anyway
+        _move_in(path)
     return Store.open(path)
 
 
-def _write_rows(dataset: Dataset, file: Path, source: object) -> dict[str, Any]:
-    records, skipped = [], []
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    first: Skeletons | None = None
-    with file.open("wb") as rows:
-        for clip in progress(dataset.clips, total=dataset.count, unit="clip", desc=dataset.format):
-            if isinstance(clip, Skipped):
-                skipped.append([clip.name, clip.reason, clip.failed])
-                continue
-            skeletons = clip.skeletons.trimmed().regular()
-            if not len(skeletons) and dataset.format != "videos":  # a video with nobody still counts in evaluation
-                skipped.append([clip.name, "empty"])
-                continue
-            first = skeletons if first is None else first
-            if (skeletons.layout, skeletons.dims) != (first.layout, first.dims):
-                skipped.append([clip.name, f"not {first.layout.name} in {first.dims}D, as the first clip is", True])
-                continue
-            content = skeletons.keypoints.astype("<f4").tobytes()
-            rows.write(content)
-            key = label_key(clip.label or "")
-            spellings[key][" ".join((clip.label or "").split())] += 1
-            digest = hashlib.sha256(content).hexdigest()[:16]
-            records.append(
-                (clip.name, key, clip.split, clip.group, *skeletons.keypoints.shape[:2], clip.weight, digest)
-            )
-    if first is None:
-        reasons = "; ".join(f"{name}: {reason}" for name, reason, *_ in skipped[:3])
-        raise StgcnError(f"{source}: no clip could be read" + (f" ({reasons})" if reasons else ""))
-    fixed = {label_key(label): place for place, label in enumerate(dataset.labels)}
-    keys = sorted(spellings.keys() - {""}, key=lambda key: (fixed.get(key, len(fixed)), _natural(key)))
-    check_limit("classes", len(keys), source)
-    columns = dict(zip(_COLUMNS, zip(*records)))
-    target = {key: place for place, key in enumerate(keys)}
-    return {
-        "version": FORMAT_VERSION,
-        "format": dataset.format,
-        "protocol": dataset.protocol,
-        "timed": dataset.timed,
-        "layout": first.layout.to_dict(),
-        "dims": first.dims,
-        "labels": [spellings[key].most_common(1)[0][0] for key in keys],
-        "skipped": skipped,
-        "clips": columns | {"targets": [target.get(key, -1) for key in columns["targets"]]},
-    }
+def _current(folder: Path, name: str) -> Path:
+    incoming = folder / _INCOMING / name
+    return incoming if incoming.is_file() else folder / name
 
 
-def _natural(text: str) -> str:
-    """A key that sorts 2 before 10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text)
+def _move_in(folder: Path) -> None:
+    """Put an incoming store's files in their places."""
+    incoming = folder / _INCOMING
+    if not incoming.is_dir():
+        return
+    try:
+        for name in _ROWS, INDEX:
+            if (incoming / name).exists():
+                (incoming / name).replace(folder / name)
+        incoming.rmdir()
+    except OSError as error:
+        raise WriteError(f"{folder}: cannot be written: {error.strerror}") from None
+
+
+def _migrated(index: dict[str, Any], folder: Path) -> dict[str, Any]:
+    if index["version"] > FORMAT_VERSION:
+        raise InputError(folder, f"written by a later release (format {index['version']}); upgrade stgcn")
+    if index["version"] == 1:
+        return index | {"layout": from_version_1(index["layout"])}
+    return index
+
+
+def _check_columns(columns: dict[str, np.ndarray], classes: int) -> None:
+    are_alike = len({column.shape for column in columns.values()}) == 1
+    are_counts = columns["frames"].min() >= 0 and columns["people"].min() >= 0
+    are_classes = columns["targets"].min() >= -1 and columns["targets"].max() < classes
+    if not (are_alike and are_counts and are_classes):
+        raise ValueError("its index is inconsistent")
+
+
+def _mapped(file: Path, shape: tuple[int, int, int]) -> np.ndarray:
+    if file.stat().st_size != DTYPE.itemsize * np.prod(shape):
+        raise ValueError(f"{file.name} has the wrong size")
+    if not shape[0]:
+        return np.zeros(shape, DTYPE)  # an empty file cannot be mapped
+    return np.memmap(file, DTYPE, "c", shape=shape)  # copy on write, since torch wants arrays that it may change

@@ -1,151 +1,236 @@
-"""The CSV that labels stretches of recordings, as spreadsheets really save it."""
+"""The table that labels recordings, or stretches of them."""
 
-import csv
-import io
 import math
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from stgcn.datasets.clips import split_named
-from stgcn.errors import StgcnError
-from stgcn.text_files import read_text
+from stgcn.datasets.clips import Notes
+from stgcn.datasets.columns import FRAMES, SECONDS_IN, Column, columns_of, is_harmless, refusal, roles_in
+from stgcn.datasets.sheet import Sheet, find_header, read_sheet
+from stgcn.datasets.splits import is_split, splits_named
+from stgcn.datasets.times import parse_time
+from stgcn.errors import InputError
+from stgcn.skeleton.sequence import RATE
+from stgcn.text import some
+from stgcn.text_files import ENCODING_ADVICE, read_text
 
-_COLUMNS = {
-    "video": "video|videos|file|filename|file name|path|source",
-    "label": "label|labels|class|action",
-    "start": "start|start time|from|begin",
-    "end": "end|end time|to|stop",
-    "split": "split|set",
-    "subject": "subject|performer",
-}
+FrameRate = Callable[[Path], float]
+"""Gives the frames a second of a video."""
+
 _NOTHING = ("", "-", "n/a", "na", "#n/a", "nan", "null")
+_THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_ROUNDING = 0.11  # seconds by which a duration may differ from the end less the start
 
 
 @dataclass(frozen=True)
 class Excerpt:
-    """A labelled video, or a stretch of one."""
+    """A labelled video, or a stretch of one. Times are in seconds."""
 
-    name: str
+    video: str
+    """Its path within the dataset."""
     file: Path
     label: str | None
     split: str = ""
-    group: str = ""
+    subject: str = ""
     start: float = 0.0
     end: float = math.inf
+    person: int | None = None
+    """The id that `classify` gives; by default the main person is meant."""
+    may_be_frames: str = ""
+    """The table and line, if its end is a whole number that was taken for seconds."""
+
+    @property
+    def name(self) -> str:
+        """Such as `a.mp4`, `a.mp4@1.5-4`, or `a.mp4@1.5-4#2` for person 2."""
+        name = self.video
+        if self.end < math.inf:
+            name += f"@{self.start:g}-{self.end:g}"
+        elif self.start:
+            name += f"@{self.start:g}-"
+        return name if self.person is None else f"{name}#{self.person}"
 
 
-def parse_time(text: str) -> float:
-    """Seconds, from `65.2`, `65,2`, `1:05.2` or `0:01:05.2`."""
-    plain = unicodedata.normalize("NFKC", text).strip().lower()
-    plain = re.sub(r"^(\d+)(?:,(?=\d{3}\.)|\.(?=\d{3},)| (?=\d{3}\b))", r"\1", plain)  # a sure thousands separator
-    match = re.fullmatch(r"\+?(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:e[+-]?\d{1,2})?|[.,]\d+) ?s?", plain)
-    if not match:
-        raise ValueError(f"'{text}' is not a time such as 65.2 or 1:05.2")
-    hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in match.groups())
-    return hours * 3600 + minutes * 60 + seconds
+def has_labels(text: str) -> bool:
+    """Whether `text` is a table of labels."""
+    return find_header(text, _is_header) is not None
 
 
-def _column(heading: str) -> str | None:
-    words = re.sub(r"[\s_-]+", " ", re.sub(r"[(\[](s|secs?|seconds)[)\]]|_s$", "", heading.lower())).strip()
-    return next((column for column, names in _COLUMNS.items() if re.fullmatch(names, words)), None)
+def read_table(
+    path: Path,
+    encoding: str | None = None,
+    frame_rate: FrameRate = lambda video: RATE,
+    notes: Notes | None = None,
+) -> list[Excerpt]:
+    """An excerpt for each row. `frame_rate` is asked about a video whose row has frame numbers and no `fps`."""
+    text = read_text(path, encoding, ENCODING_ADVICE)
+    header = find_header(text, _is_header)
+    if header is None:
+        raise InputError(path, "no header row with the columns video and label (then start, end, split, subject)")
+    sheet = read_sheet(text, *header, path)
+    table = _Table(path, sheet, columns_of(sheet, path), frame_rate)
+    excerpts = {line: table.excerpt(line) for line in sheet.rows}
+    table.check_that_rows_differ(excerpts)
+    table.describe(notes or Notes())
+    return list(excerpts.values())
 
 
-def _rows(path: Path) -> tuple[str, list[tuple[int, dict[str, str]]]]:
-    """The separator, and the rows under the header with their line numbers."""
-    text = read_text(path)
-    for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+def _is_header(cells: list[str]) -> bool:
+    return {"video", "label"} <= roles_in(cells)
+
+
+class _Table:
+    """Reads the rows of a sheet whose columns are known. Within it, a ValueError says what is wrong with a row."""
+
+    def __init__(self, path: Path, sheet: Sheet, columns: dict[str, Column], frame_rate: FrameRate) -> None:
+        self._path = path
+        self._sheet = sheet
+        self._columns = dict(columns)
+        self._frame_rate = frame_rate
+        if all(column.unit != FRAMES for column in columns.values()):
+            self._columns.pop("fps", None)
+        self._splits = splits_named(sheet.column(columns["split"].index) if "split" in columns else ())
+        taken = {column.index for column in self._columns.values()}
+        self._others = [Column(index, heading) for index, heading in enumerate(sheet.header) if index not in taken]
+
+    def excerpt(self, line: int) -> Excerpt:
+        where = f"{self._path}, line {line}"
+        row = {role: self._sheet.rows[line][column.index] for role, column in self._columns.items()}
         try:
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-        except csv.Error:
-            continue
-        for index, (_, header) in enumerate(rows[:50]):
-            columns = [_column(heading) for heading in header]
-            if "video" in columns and "label" in columns:
-                return separator, _named(path, header, columns, rows[index + 1 :])
-    raise StgcnError(f"{path}: no header row with the columns video and label (then start, end, split, subject)")
+            if not row["video"]:
+                raise ValueError("no video is named")
+            folder = self._path.parent
+            file = _locate(folder, row["video"])
+            video = (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
+            start, end = self._stretch(row, file)
+            return Excerpt(
+                video,
+                file,
+                label=row["label"] or None,
+                split=self._split(_cell(row, "split")),
+                subject=_cell(row, "subject").casefold(),
+                start=start,
+                end=end,
+                person=_person(_cell(row, "person")),
+                may_be_frames=where if self._may_be_frames(row) else "",
+            )
+        except (ValueError, OSError) as error:
+            raise InputError(where, str(error)) from None
+
+    def check_that_rows_differ(self, excerpts: dict[int, Excerpt]) -> None:
+        """Two rows that only an unknown column tells apart would get the same skeleton, so that column matters."""
+        unknown = [column for column in self._others if not is_harmless(column.heading)]
+        first_lines: dict[str, int] = {}
+        for line, excerpt in excerpts.items():
+            first = first_lines.setdefault(excerpt.name, line)
+            for column in reversed(unknown):  # a row number, which always differs, mostly comes first
+                if self._sheet.rows[first][column.index] != self._sheet.rows[line][column.index]:
+                    advice = f"lines {first} and {line} are otherwise the same clip; name it start, end or person"
+                    raise refusal(column, advice, self._path)
+
+    def describe(self, notes: Notes) -> None:
+        name = self._path.name
+        in_order = sorted(self._columns.items(), key=lambda item: item[1].index)
+        notes.used.append(f"Columns of {name}: {', '.join(_meaning(role, column) for role, column in in_order)}")
+        filled = [column for column in self._others if column.heading or self._sheet.column(column.index)]
+        if headings := [column.heading or f"no. {column.index + 1}" for column in filled]:
+            notes.left_out.append(f"columns of {name}: {some(headings)}")
+        if lines := [str(line) for line in self._sheet.other_lines]:
+            notes.left_out.append(f"lines of {name} with a title, a comment or a total: {some(lines)}")
+
+    def _split(self, text: str) -> str:
+        if text and not is_split(text):
+            raise ValueError(f"the split '{text}' is not train, val or test")
+        return self._splits.get(text, "")
+
+    def _stretch(self, row: dict[str, str], file: Path) -> tuple[float, float]:
+        roles = [role for role in ("start", "end", "duration") if row.get(role)]
+        times = {role: self._seconds(role, row, file) for role in roles if _cell(row, role)}
+        placeholders = [role for role in roles if role not in times]
+        is_whole = "start" in times and len(times) > 1
+        if times and placeholders and not is_whole:
+            raise ValueError(f"'{row[placeholders[0]]}' is not a time; leave the cell empty if none is meant")
+
+        start = times.get("start", 0.0)
+        end = times.get("end", math.inf)
+        if "duration" in times:
+            if "end" not in times:
+                end = start + times["duration"]
+            elif "start" not in times:
+                start = max(0.0, end - times["duration"])
+            elif abs(end - start - times["duration"]) > _ROUNDING:
+                reason = f"the duration, {row['duration']}, is not the end less the start"
+                raise ValueError(f"{reason}; if it is the whole video's, name its column video_duration")
+        if end <= start:
+            raise ValueError(f"the end, {row.get('end') or row['duration']}, is not after the start")
+        return start, end
+
+    def _seconds(self, role: str, row: dict[str, str], file: Path) -> float:
+        text = row[role]
+        unit = self._columns[role].unit
+        counts_whole_units = unit in (FRAMES, "milliseconds")
+        has_a_quoted_comma = "," in text and self._sheet.separator == ","
+        if _THOUSANDS_OR_DECIMAL.fullmatch(text) and (has_a_quoted_comma or counts_whole_units):
+            raise ValueError(f"'{text}' could be thousands or a decimal; write it as in 1234 or 1.2340")
+        value = parse_time(text)
+        if ":" in text or text.endswith("s"):  # says its own unit
+            return value
+        if unit != FRAMES:
+            return value * SECONDS_IN[unit]
+        stated = _cell(row, "fps")
+        return value / (_rate(stated) if stated else self._frame_rate(file))
+
+    def _may_be_frames(self, row: dict[str, str]) -> bool:
+        roles = [role for role in ("end", "duration") if _cell(row, role)]
+        return any(self._columns[role].unit == "seconds" and re.fullmatch(r"\d+([.,]0+)?", row[role]) for role in roles)
 
 
-def _named(
-    path: Path, header: list[str], columns: list[str | None], rows: list[tuple[int, list[str]]]
-) -> list[tuple[int, dict[str, str]]]:
-    for heading, column in zip(header, columns):
-        if column and columns.count(column) > 1:
-            raise StgcnError(f"{path}: more than one column could be the {column}; rename the others")
-        if not column and re.match(r"start|end(?![a-z])", heading.lower()):
-            raise StgcnError(f"{path}: the column '{heading}' must be named start or end, and hold seconds")
-    for line, cells in rows:
-        if any(cells[len(columns) :]):
-            raise StgcnError(f"{path}, line {line}: more cells than the header has; quote any that hold a comma")
-    return [
-        (line, {column: cell for column, cell in zip(columns, cells) if column})
-        for line, cells in rows
-        if cells != header and not _is_decoration(cells)
-    ]
+def _cell(row: dict[str, str], role: str) -> str:
+    """Empty where the table lacks the column, or has one of the words for "nothing" there."""
+    text = row.get(role, "")
+    return "" if text.lower() in _NOTHING else text
 
 
-def _is_decoration(cells: list[str]) -> bool:
-    """An empty row, a comment, a row of units or a total."""
-    units = all(re.fullmatch(r"[(\[]?(s|secs?|seconds|-|units?)?[)\]]?", cell.lower()) for cell in cells)
-    return units or cells[0].lower() == "total" or (cells[0].startswith(("#", "```")) and not any(cells[1:]))
+def _person(text: str) -> int | None:
+    if not text:
+        return None
+    match = re.fullmatch(r"#?(\d{1,9})([.,]0+)?", text)
+    if not match:
+        raise ValueError(f"the person '{text}' is not a number that classify gives; a performer belongs under subject")
+    return int(match[1])
+
+
+def _rate(text: str) -> float:
+    if not re.fullmatch(r"0*[1-9]\d{0,3}([.,]\d*)?", text):
+        raise ValueError(f"the fps '{text}' is not a frame rate such as 25 or 29.97")
+    return float(text.replace(",", "."))
+
+
+def _meaning(role: str, column: Column) -> str:
+    meaning = role if column.unit == "seconds" else f"{role} in {column.unit}"
+    return role if column.heading.lower() == meaning else f"{column.heading} ({meaning})"
 
 
 def _locate(folder: Path, written: str) -> Path:
     """The file meant, though typed with backslashes or in another letter case."""
-
-    def key(name: str) -> str:
-        return unicodedata.normalize("NFC", name).casefold()
-
     wanted = folder / written.replace("\\", "/")
     if wanted.exists():
         return wanted
     found = Path()
-    for part in wanted.parts:
-        alike = (
-            []
-            if (found / part).exists() or not found.is_dir()
-            else [p for p in found.iterdir() if key(p.name) == key(part)]
-        )
-        found = alike[0] if len(alike) == 1 else found / part
+    for name in wanted.parts:
+        found = _child(found, name)
     return found
 
 
-def read_table(path: Path) -> list[Excerpt]:
-    separator, rows = _rows(path)
-    excerpts = []
-    for line, row in rows:
-        try:
-            excerpts.append(_excerpt(path.parent, row, separator))
-        except (ValueError, OSError) as error:
-            raise StgcnError(f"{path}, line {line}: {error}") from None
-    return excerpts
+def _child(folder: Path, name: str) -> Path:
+    """What is called `name` in `folder`, or the only thing there that is spelt like it."""
 
+    def key(text: str) -> str:
+        return unicodedata.normalize("NFC", text).casefold()
 
-def _excerpt(folder: Path, row: dict[str, str], separator: str) -> Excerpt:
-    video, label = row.get("video"), row.get("label")
-    start_text, end_text, split, subject = (
-        "" if row.get(column, "").lower() in _NOTHING else row[column]
-        for column in ("start", "end", "split", "subject")
-    )
-    if bool(start_text) != bool(end_text) and row.get("start") and row.get("end"):
-        raise ValueError(
-            f"'{row['end' if start_text else 'start']}' is not a time; leave the cell empty if none is meant"
-        )
-    if not video:
-        raise ValueError("no video is named")
-    for text in start_text, end_text:
-        if separator == "," and re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-            raise ValueError(f"'{text}' could be thousands or a decimal; write it with a point or without the comma")
-    start, end = parse_time(start_text or "0"), parse_time(end_text) if end_text else math.inf
-    if end <= start:
-        raise ValueError(f"the end, {end_text}, is not after the start")
-    if split and not split_named(split):
-        raise ValueError(f"the split '{split}' is not train, val or test")
-    file = _locate(folder, video)
-    name = (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
-    stretch = f"@{start:g}-{end:g}".removesuffix("inf") if start or end_text else ""
-    return Excerpt(
-        name + stretch, file, label or None, split_named(split) or "", subject.casefold() or name, start, end
-    )
+    if (folder / name).exists() or not folder.is_dir():
+        return folder / name
+    alike = [child for child in folder.iterdir() if key(child.name) == key(name)]
+    return alike[0] if len(alike) == 1 else folder / name

@@ -2,12 +2,13 @@
 
 import codecs
 import pickle
+from collections.abc import Callable
 from typing import IO, Any, ClassVar
 
 import numpy as np
 
 from stgcn.datasets.clips import parsing
-from stgcn.errors import StgcnError
+from stgcn.errors import InputError
 from stgcn.limits import check_limit
 
 
@@ -24,8 +25,13 @@ class _Type:
 
 
 def _from_buffer(data: Any, kind: _Type, shape: tuple[int, ...], order: Any, axes: Any = None) -> np.ndarray:
-    array = np.frombuffer(data.encode("latin1") if isinstance(data, str) else data, np.dtype(kind.dtype.str))
-    return array.reshape(shape, order=order) if axes is None else array.reshape(shape).transpose(axes)
+    """Takes the arguments of NumPy's own `_frombuffer`."""
+    if isinstance(data, str):  # Python 2 pickled bytes as text
+        data = data.encode("latin1")
+    array = np.frombuffer(data, np.dtype(kind.dtype.str))
+    if axes is None:
+        return array.reshape(shape, order=order)
+    return array.reshape(shape).transpose(axes)
 
 
 class _Array:
@@ -33,6 +39,12 @@ class _Array:
 
     def __init__(self, *unused: object) -> None:
         self._array = np.zeros(0)
+
+    @classmethod
+    def from_buffer(cls, *arguments: Any) -> "_Array":
+        array = cls()
+        array._array = _from_buffer(*arguments)
+        return array
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         _, shape, kind, fortran, data = state
@@ -42,33 +54,35 @@ class _Array:
         return np.asarray(self._array, dtype)
 
 
-_ALLOWED = {
+# What a pickle may name, by package and name, and what it gets instead.
+_STAND_INS: dict[tuple[str, str], Callable[..., object]] = {
     ("numpy", "dtype"): _Type,
     ("numpy", "ndarray"): _Array,
     ("numpy", "_reconstruct"): _Array,
-    ("numpy", "_frombuffer"): lambda *parts: _wrapped(_from_buffer(*parts)),
+    ("numpy", "_frombuffer"): _Array.from_buffer,
     ("numpy", "scalar"): lambda kind, data: _from_buffer(data, kind, (), "C").item(),
     ("_codecs", "encode"): lambda text, encoding: codecs.encode(text, "latin1"),
     ("collections", "OrderedDict"): dict,
 }
 
 
-def _wrapped(array: np.ndarray) -> _Array:
-    wrapper = _Array()
-    wrapper._array = array
-    return wrapper
+class _Unpickler(pickle._Unpickler):
+    """Built on Python's own, since the one in C allocates whatever a memo index asks for."""
 
-
-class _Unpickler(pickle._Unpickler):  # the Python one: the C one allocates whatever a memo index asks for
     dispatch: ClassVar = dict(pickle._Unpickler.dispatch)
     source: object
 
     def find_class(self, module: str, name: str) -> Any:
-        if allowed := _ALLOWED.get((module.split(".")[0], name)):
-            return allowed if allowed is _Array and name == "ndarray" else lambda *values: allowed(*values)  # type: ignore[operator]
-        raise StgcnError(f"{self.source}: refused: this pickle names {module}.{name}, and only plain data is read")
+        package, _, _ = module.partition(".")
+        stand_in = _STAND_INS.get((package, name))
+        if stand_in is None:
+            raise InputError(self.source, f"refused: this pickle names {module}.{name}, and only plain data is read")
+        if name == "ndarray":
+            return stand_in
+        return lambda *arguments: stand_in(*arguments)  # a fresh function, since a pickle can set what it is given
 
     def load_bytearray8(self: Any) -> None:
+        """Python's own allocates the stated size before reading anything."""
         size = int.from_bytes(self.read(8), "little")
         check_limit("bytes", size, self.source)
         self.append(self.read(size))
@@ -77,6 +91,7 @@ class _Unpickler(pickle._Unpickler):  # the Python one: the C one allocates what
 
 
 def load_data(file: IO[bytes], source: object) -> Any:
+    """What the pickle holds. Its arrays are stand-ins, for `np.asarray`."""
     unpickler = _Unpickler(file, encoding="latin1")
     unpickler.source = source
     with parsing(source, "a pickle of plain data"):

@@ -1,92 +1,210 @@
-"""Video datasets: class folders or a CSV. Each video's poses are estimated once, and cached by its content."""
+"""Video datasets: class folders, or a table of labels."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from stgcn import cluster
-from stgcn.datasets.clips import Clip, Dataset, Skipped, label_and_split
-from stgcn.datasets.entries import Entry, matching
+from stgcn.datasets.clips import Clip, Dataset, Notes, Skipped
+from stgcn.datasets.entries import Entry, Listing
+from stgcn.datasets.folders import Place, note_split_folders, places_of, splits_of
 from stgcn.datasets.options import ReadOptions
-from stgcn.datasets.table import Excerpt, read_table
-from stgcn.errors import StgcnError
+from stgcn.datasets.people import OTHER_PEOPLE
+from stgcn.datasets.table import Excerpt
+from stgcn.datasets.table_search import check_against_folders, find_tables, read_tables
+from stgcn.errors import InputError, UsageError
+from stgcn.files import is_hidden
 from stgcn.parallel import ordered_map, progress
-from stgcn.skeleton.sequence import Skeletons
+from stgcn.pose.options import PoseKeywords
+from stgcn.skeleton.sequence import RATE, Skeletons
+from stgcn.text import some
 from stgcn.tracks.cache import cached_tracks
 from stgcn.tracks.extraction import Extractor
-from stgcn.tracks.main_people import prominence
+from stgcn.tracks.main_people import by_prominence
 from stgcn.tracks.recording import Tracks
-from stgcn.video.reader import SUFFIXES
+from stgcn.video.reader import SUFFIXES, Video
+
+# A stretch may end a little after its video, since people round. Later than both of these, its end is no time.
+_ROUNDING_SECONDS = 1.5
+_ROUNDING_SHARE = 0.25  # of the video
+_FAR_BEYOND = 5  # lengths of the video. A stretch that lies wholly after it, but nearer, is only a wrong row.
 
 
-def _clips_of(estimator: Extractor, excerpts: list[Excerpt]) -> list[Clip | Skipped]:
-    file = excerpts[0].file
-    try:
-        tracks = cached_tracks(estimator, file)
-    except (StgcnError, PermissionError) as error:
-        if isinstance(error, StgcnError) and not str(error).startswith(str(file)):
-            raise  # the machine's fault, such as a full disk, and not this video's
-        return [Skipped(excerpt.name, str(error).removeprefix(f"{file}: "), True) for excerpt in excerpts]
-    return [_clip(excerpt, tracks) for excerpt in excerpts]
-
-
-def _clip(excerpt: Excerpt, tracks: Tracks) -> Clip | Skipped:
-    if excerpt.start >= tracks.duration:
-        return Skipped(excerpt.name, f"starts after the video ends, at {tracks.duration:.1f} s", True)
-    people = [track.between(excerpt.start, excerpt.end) for track in tracks.people.values()]
-    nobody = Skeletons.of(np.zeros((0, 1, len(tracks.layout), 2)), tracks.layout)
-    main = max(filter(len, people), key=prominence, default=nobody)
-    return Clip(excerpt.name, excerpt.label, main, excerpt.split, excerpt.group)
-
-
-def _estimator(options: ReadOptions) -> Extractor:
-    return Extractor(options.pose, many=True).ready()
-
-
-def _extract(videos: Sequence[list[Excerpt]], options: ReadOptions) -> Iterator[Clip | Skipped]:
-    estimator = _estimator(options)
-    for clips in ordered_map(partial(_clips_of, estimator), videos, estimator.source.workers):
-        yield from clips
-
-
-def recognise(entries: Sequence[Entry], options: ReadOptions) -> Dataset | None:
+def recognise(listing: Listing, options: ReadOptions) -> Dataset | None:
     """Under `torchrun`, every rank calls this, and first puts its share of the poses in the cache."""
-    files = [entry for entry in entries if entry.path.suffix.lower() in SUFFIXES]
-    if files and all(entry.zipped for entry in files):
-        raise StgcnError(f"{files[0].file}: holds videos; unzip it first")
-    files = [entry for entry in files if not entry.zipped]
-    tables = matching(entries, r"[^/]*\.(csv|tsv)" if len(entries) > 1 else r".*\.(csv|tsv|txt)")
-    tables = [entry for entry in tables if "/" not in entry.name and not entry.zipped]
-    in_folders = len({entry.path.parent for entry in files}) > 1
-    skipped, empty = [], []
-    if len(tables) == 1 and not in_folders:
-        excerpts = read_table(tables[0].file)
-    elif files:
-        excerpts = [Excerpt(entry.name, entry.file, *label_and_split(entry.path)) for entry in files]
-        others = [entry for entry in entries if entry.path.suffix.lower() not in SUFFIXES and "/" in entry.name]
-        skipped = [Skipped(entry.name, "not a video") for entry in others if not entry.zipped]
-        root = files[0].file.parents[len(files[0].path.parts) - 1]
-        used = {folder for entry in files for folder in entry.file.parents}
-        classes = root.glob("*/[!.]*" if any(excerpt.split for excerpt in excerpts) else "[!.]*")
-        empty = [
-            folder for folder in sorted(classes) if folder.is_dir() and folder not in used and "/" in files[0].name
-        ]
-        skipped += [Skipped(folder.relative_to(root).as_posix(), "a class with no videos") for folder in empty]
-    else:
-        return None
+    found = [entry for entry in listing.entries if entry.path.suffix.lower() in SUFFIXES]
+    videos = [entry for entry in found if not entry.zipped]
+    if found and not videos:
+        raise InputError(found[0].file, "holds videos; unzip it first")
+    tables = [table for table in find_tables(listing, videos, options) if not table.zipped]
+    if tables:
+        return _from_tables(tables, videos, options)
+    if videos:
+        return _from_folders(listing, videos, options)
+    return None
+
+
+def _from_tables(tables: list[Entry], videos: list[Entry], options: ReadOptions) -> Dataset:
+    notes = Notes()
+    keywords = {"encoding"}
+
+    @cache
+    def frame_rate(video: Path) -> float:
+        keywords.add("fps")
+        return options.keypoints.fps if "fps" in options.given else _own_frame_rate(video)
+
+    excerpts = read_tables(tables, options, frame_rate, notes)
+    check_against_folders(tables[0], excerpts, videos, options)
+    if "fps" in keywords:
+        rate = f"{options.keypoints.fps:g} a second" if "fps" in options.given else "each video's own rate"
+        notes.used.append(f"Frame numbers are counted at {rate}")
+    elif "fps" in options.given:
+        advice = "frame numbers belong in columns named start_frame and end_frame"
+        raise UsageError(f"{tables[0]}: no row needs --fps; {advice}")
+
+    if not any(excerpt.split for excerpt in excerpts):
+        folders = {excerpt.video: _folder_within_the_dataset(excerpt) for excerpt in excerpts}
+        splits = splits_of(folders.values())
+        if len(set(splits.values())) > 1:
+            note_split_folders(folders.values(), notes)
+            excerpts = [replace(excerpt, split=splits[folders[excerpt.video]]) for excerpt in excerpts]
+    excerpts = [replace(excerpt, subject=excerpt.subject or excerpt.video) for excerpt in excerpts]
+
+    listed = {excerpt.file.resolve() for excerpt in excerpts}
+    if unlisted := [entry.name for entry in videos if entry.file.resolve() not in listed]:
+        notes.left_out.append(f"videos that no row names: {some(unlisted)}")
+    return _dataset(excerpts, [], [*tables, *videos], keywords, notes, options)
+
+
+def _own_frame_rate(video: Path) -> float:
+    try:
+        with Video.file(video) as opened:
+            return opened.fps
+    except InputError:
+        return RATE  # it is reported, and skipped, when its poses are wanted
+
+
+def _folder_within_the_dataset(excerpt: Excerpt) -> PurePosixPath:
+    """Without a folder that is named like the label, since a class may be called `train`."""
+    parts = PurePosixPath(excerpt.video).parent.parts
+    return PurePosixPath(*(part for part in parts if part != excerpt.label))
+
+
+def _from_folders(listing: Listing, videos: list[Entry], options: ReadOptions) -> Dataset:
+    notes = Notes()
+    places = places_of((entry.path.parent for entry in videos), listing.source, notes)
+    excerpts = []
+    for entry in videos:
+        place = places[entry.path.parent]
+        excerpts.append(Excerpt(entry.name, entry.file, place.label, place.split))
+
+    in_folders = [entry for entry in listing.entries if len(entry.path.parts) > 1 and not entry.zipped]
+    strays = [entry for entry in in_folders if entry.path.suffix.lower() not in SUFFIXES]
+    skipped = [Skipped(entry.name, "not a video") for entry in strays]
+    root = videos[0].file.parents[len(videos[0].path.parts) - 1]
+    skipped += [Skipped(folder, "a class with no videos") for folder in _empty_classes(root, places)]
+    return _dataset(excerpts, skipped, [*videos, *strays], set(), notes, options)
+
+
+def _empty_classes(root: Path, places: dict[PurePosixPath, Place]) -> list[str]:
+    """The folders that lie beside class folders, and have no video below them."""
+    filled = {above for folder in places for above in (folder, *folder.parents)}
+    parents = {place.class_folder.parent for place in places.values() if place.class_folder}
+    beside = [parent / child.name for parent in parents for child in (root / parent).iterdir() if child.is_dir()]
+    return sorted(str(folder) for folder in beside if folder not in filled and not is_hidden(folder))
+
+
+def _dataset(
+    excerpts: list[Excerpt],
+    skipped: list[Skipped],
+    files: list[Entry],
+    keywords: set[str],
+    notes: Notes,
+    options: ReadOptions,
+) -> Dataset:
     by_video = defaultdict(list)
     for excerpt in excerpts:
         by_video[excerpt.file].append(excerpt)
     videos = list(by_video.values())
     if cluster.size() > 1:
-        for _ in progress(_extract(videos[cluster.rank() :: cluster.size()], options), show=cluster.rank() == 0):
-            pass
-        cluster.gather(None)
+        _fill_the_cache([rows[0].file for rows in videos[cluster.rank() :: cluster.size()]], options)
+    if all(excerpt.person is None for excerpt in excerpts):
+        notes.used.append("The main person of each clip")
 
     def clips() -> Iterator[Clip | Skipped]:
         yield from skipped
-        yield from _extract(videos, options)
+        for rows, tracks in zip(videos, _tracks_of([rows[0].file for rows in videos], options)):
+            yield from (_clip(excerpt, tracks) for excerpt in rows)
 
-    return Dataset("videos", clips(), len(excerpts) + len(skipped), timed=True)
+    return Dataset(
+        "videos",
+        clips(),
+        len(excerpts) + len(skipped),
+        timed=True,
+        keeps_empty_clips=True,
+        files=files,
+        keywords=frozenset(keywords | PoseKeywords.__annotations__.keys()),
+        notes=notes,
+    )
+
+
+def _fill_the_cache(videos: Sequence[Path], options: ReadOptions) -> None:
+    for _ in progress(_tracks_of(videos, options), total=len(videos), show=cluster.rank() == 0):
+        pass
+    cluster.gather(None)  # waits for the other ranks
+
+
+def _tracks_of(videos: Sequence[Path], options: ReadOptions) -> Iterator[Tracks | str]:
+    """For each video its tracks, or what is wrong with it."""
+    extractor = Extractor(options.pose, many=True).ready()
+    return ordered_map(partial(_tracks_or_reason, extractor), videos, extractor.source.workers)
+
+
+def _tracks_or_reason(extractor: Extractor, video: Path) -> Tracks | str:
+    try:
+        return cached_tracks(extractor, video)
+    except InputError as error:
+        return error.reason
+    except PermissionError as error:
+        return f"cannot be opened: {error.strerror}"
+
+
+def _clip(excerpt: Excerpt, tracks: Tracks | str) -> Clip | Skipped:
+    def failed(reason: str) -> Skipped:
+        return Skipped(excerpt.name, reason, failed=True, file=str(excerpt.file))
+
+    if isinstance(tracks, str):
+        return failed(tracks)
+    ends_late = math.inf > excerpt.end > tracks.duration + max(_ROUNDING_SECONDS, _ROUNDING_SHARE * tracks.duration)
+    starts_late = excerpt.start >= tracks.duration
+    if excerpt.may_be_frames and ends_late and (not starts_late or excerpt.end > _FAR_BEYOND * tracks.duration):
+        raise InputError(
+            excerpt.may_be_frames,
+            f"it ends at {excerpt.end:g} s, but {excerpt.video} lasts {tracks.duration:.1f} s. For frame numbers or "
+            "milliseconds, name the columns start_frame and end_frame, or start_ms and end_ms. "
+            "For the rest of the video, leave the end empty",
+        )
+    if starts_late:
+        return failed(f"starts after the video ends, at {tracks.duration:.1f} s")
+
+    stretches = {id: track.between(excerpt.start, excerpt.end) for id, track in tracks.people.items()}
+    people = {id: stretch for id, stretch in stretches.items() if len(stretch)}
+    left_out = ["the time after the video's end"] if ends_late else []
+    if excerpt.person is not None:
+        if excerpt.person not in people:
+            return failed("that person is not seen then; if the column names performers, call it subject")
+        skeletons = people[excerpt.person]
+    elif people:
+        candidates = list(people.values())
+        skeletons = candidates[by_prominence(candidates)[0]]
+        if len(people) > 1:
+            left_out.append(OTHER_PEOPLE)
+    else:
+        skeletons = Skeletons.of(np.zeros((0, 1, len(tracks.layout), 2)), tracks.layout)
+    file = str(excerpt.file)
+    return Clip(excerpt.name, excerpt.label, skeletons, excerpt.split, excerpt.subject, 1.0, file, tuple(left_out))

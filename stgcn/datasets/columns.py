@@ -1,0 +1,194 @@
+"""What the columns of a table of labels mean. One that may change a row's meaning is understood, or refused."""
+
+import re
+from dataclasses import dataclass
+
+from stgcn.datasets.sheet import Sheet
+from stgcn.datasets.splits import is_split
+from stgcn.datasets.times import is_time, parse_time
+from stgcn.errors import InputError
+
+FRAMES = "frames"
+SECONDS_IN = {"seconds": 1.0, "milliseconds": 0.001, "minutes": 60.0}
+"""The units of time besides `FRAMES`."""
+
+# Each role's headings, as `_words` spells them.
+_HEADINGS = {
+    "video": r"videos?|file|file ?name|path|source",
+    "label": r"labels?|class|action",
+    "split": r"split|set",
+    "subject": r"subject|performer",
+    "person": r"(person|track|tracker|tracking)( id| no| number)?",
+    "fps": r"fps|frame ?rate",
+}
+# These give way to the ones above, since a table may well have both `label` and `category`.
+_SECOND_CHOICES = {
+    "video": r"clip|recording|(video|clip|media|file) ?(file|name|path|file ?name)",
+    "label": r"activity|behaviou?r|category|gesture|exercise|(label|class|action|activity) name",
+    "split": r"subset|partition|(data|dataset) split|split name|train (val )?test",
+    "subject": r"(participant|actor|athlete|signer|patient|subject|performer)( id| name| no| number)?",
+}
+# A heading of time has one word for its role, at most one for its unit, and perhaps some filling.
+_TIME_ROLES = {
+    "start": {"start", "begin", "from", "onset", "first"},
+    "end": {"end", "stop", "to", "finish", "last"},
+    "duration": {"duration", "dur", "length", "len"},
+}
+_UNITS = {
+    "seconds": {"s", "sec", "secs", "second", "seconds"},
+    "milliseconds": {"ms", "msec", "millis", "millisecond", "milliseconds"},
+    "minutes": {"min", "mins", "minutes"},
+    FRAMES: {"frame", "frames"},
+}
+_FILLING = {"time", "t", "timestamp", "at", "in", "number", "no", "index", "idx", "segment", "clip", "action"}
+_RUN_TOGETHER = re.compile(r"\b(start|begin|end|stop)(time|frame|sec|ms)\b")
+
+# Words in the headings that we do not know. The first kind outweighs the others.
+_HARMLESS_WORDS = set(
+    "note notes comment comments remark remarks description date created recorded uploaded annotator author url "
+    "license licence score confidence repetitions reps width height total video camera size".split()
+)
+_WORDS_FOR_A_TIME = set("time times timestamp timecode frame frames ms seconds sec interval range span".split())
+_MEANINGFUL_WORDS = set(
+    "start starts end ends begin stop onset offset duration split fold train training test testing val validation "
+    "holdout exclude excluded include included ignore ignored skip keep use usable valid invalid discard drop reject "
+    "rejected deleted enabled bad speed mirror mirrored flip flipped rotate rotation crop box bbox roi x1 xmin "
+    "folder directory dir person track".split()
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    heading: str
+    unit: str = "seconds"
+
+
+def roles_in(header: list[str]) -> set[str]:
+    """The roles that some heading could have."""
+    return {role for heading in header if (role := _role(heading, _HEADINGS) or _role(heading, _SECOND_CHOICES))}
+
+
+def columns_of(sheet: Sheet, source: object) -> dict[str, Column]:
+    """The column for each role that the table has: those of `_HEADINGS` and `_TIME_ROLES`."""
+    candidates = _candidates(sheet.header)
+    columns = {}
+    for role, ranked in candidates.items():
+        best = ranked[min(ranked)]
+        if len(best) > 1:
+            headings = " and ".join(f"'{column.heading}'" for column in best[:2])
+            raise InputError(source, f"more than one column could be the {role} ({headings}); rename the others")
+        columns[role] = best[0]
+
+    has_names = "person" in columns and any(re.search(r"[^\W\d]{2}", cell) for cell in _cells(sheet, columns["person"]))
+    if has_names and "subject" not in columns:  # `ann` says who performs, and not which of the people in the picture
+        columns["subject"] = columns.pop("person")
+
+    understood = {column.index for ranked in candidates.values() for rank in ranked.values() for column in rank}
+    taken = {column.index for column in columns.values()}
+    unknown = [Column(index, heading) for index, heading in enumerate(sheet.header) if index not in understood]
+    for column in unknown:
+        if advice := _why_it_matters(column, _cells(sheet, column), columns):
+            raise refusal(column, advice, source)
+    for rank in candidates.get("split", {}).values():
+        for column in rank:
+            if column.index not in taken and any(map(is_split, _cells(sheet, column))):
+                raise refusal(column, "only one column can give the split", source)
+    _check_for_a_stretch(sheet, unknown, columns, source)
+    return columns
+
+
+def refusal(column: Column, advice: str, source: object) -> InputError:
+    return InputError(
+        source,
+        f"the column '{column.heading}' may change what a row means: {advice}. If it does not, call it a note",
+    )
+
+
+def is_harmless(heading: str) -> bool:
+    """Whether a heading says that its column only describes a row."""
+    words = set(_words(heading))
+    if words & {"note", "notes", "comment", "comments"}:
+        return True
+    describes_the_video = words & _HARMLESS_WORDS
+    return bool(describes_the_video) and not words & (_MEANINGFUL_WORDS - {"duration"})
+
+
+def _words(heading: str) -> list[str]:
+    """`Start (s)`, `start_s` and `startS` all give start and s."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower().replace("_", " ")
+    return re.findall(r"\w+", _RUN_TOGETHER.sub(r"\1 \2", spaced))
+
+
+def _role(heading: str, headings: dict[str, str]) -> str | None:
+    plain = " ".join(_words(heading))
+    return next((role for role, pattern in headings.items() if re.fullmatch(pattern, plain)), None)
+
+
+def _time_role(heading: str) -> tuple[str, str] | None:
+    """The role and the unit."""
+    words = set(_words(heading)) - _FILLING
+    roles = [role for role, spellings in _TIME_ROLES.items() if words & spellings]
+    units = [unit for unit, spellings in _UNITS.items() if words & spellings]
+    if len(roles) != 1 or len(units) > 1 or len(words) != len(roles) + len(units):
+        return None
+    return roles[0], units[0] if units else "seconds"
+
+
+def _candidates(header: list[str]) -> dict[str, dict[int, list[Column]]]:
+    """For each role, the columns that could have it, by rank. The lowest rank is taken."""
+    candidates: dict[str, dict[int, list[Column]]] = {}
+
+    def add(role: str, rank: int, column: Column) -> None:
+        candidates.setdefault(role, {}).setdefault(rank, []).append(column)
+
+    for index, heading in enumerate(header):
+        if role := _role(heading, _HEADINGS):
+            add(role, 0, Column(index, heading))
+        elif role := _role(heading, _SECOND_CHOICES):
+            add(role, 1, Column(index, heading))
+        elif timing := _time_role(heading):
+            role, unit = timing
+            add(role, list(_UNITS).index(unit), Column(index, heading, unit))
+    return candidates
+
+
+def _cells(sheet: Sheet, column: Column) -> list[str]:
+    return sheet.column(column.index)
+
+
+def _why_it_matters(column: Column, cells: list[str], columns: dict[str, Column]) -> str | None:
+    """Advice on a column that we do not know, if its heading or its cells look meaningful."""
+    words = set(_words(column.heading))
+    if not cells or is_harmless(column.heading):
+        return None
+    if all(map(is_split, cells)):
+        return "the splits must be in one column named split"
+    if words & _MEANINGFUL_WORDS or words == {"weight"}:
+        return "we know video, label, start, end, duration, person, fps, split and subject"
+    is_delimited = "start" in columns and ("end" in columns or "duration" in columns)
+    looks_like_a_clock = all(":" in cell and is_time(cell) for cell in cells)
+    if not is_delimited and (words & _WORDS_FOR_A_TIME or looks_like_a_clock):
+        return "a stretch is given by columns named start and end, or start_frame and end_frame"
+    return None
+
+
+def _check_for_a_stretch(sheet: Sheet, unknown: list[Column], columns: dict[str, Column], source: object) -> None:
+    """Refuse unknown numbers that would complete a stretch, as times under headings in another language do."""
+    known_times = {columns[role].index for role in _TIME_ROLES if role in columns}
+    if len(known_times) > 1:
+        return
+    numeric = {}
+    for column in unknown:
+        cells = _cells(sheet, column)
+        if cells and not is_harmless(column.heading) and all(map(is_time, cells)):
+            numeric[column.index] = column
+    for index, column in numeric.items():
+        is_beside_a_time = bool({index - 1, index + 1} & known_times)
+        starts_a_pair = index + 1 in numeric and all(
+            parse_time(cells[index]) < parse_time(cells[index + 1])
+            for cells in sheet.rows.values()
+            if cells[index] and cells[index + 1]
+        )
+        if is_beside_a_time or starts_a_pair:
+            raise refusal(column, "if it holds times, name it start, end or duration", source)

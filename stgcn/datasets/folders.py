@@ -1,0 +1,106 @@
+"""What the folders above a clip say: its class, and its split."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from stgcn.datasets.clips import Notes
+from stgcn.datasets.splits import is_split, splits_named
+from stgcn.errors import InputError
+from stgcn.labels import label_key
+from stgcn.text import some
+
+_UNLABELLED = ("_unlabelled", "_unlabeled")
+Parts = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Place:
+    """What lying in a certain folder means."""
+
+    label: str | None = None
+    split: str = ""
+    class_folder: PurePosixPath | None = None
+
+
+def places_of(folders: Iterable[PurePosixPath], source: object, notes: Notes) -> dict[PurePosixPath, Place]:
+    """From all the folders of a dataset that hold clips.
+
+    A folder that is named like a split is one, at whatever depth. The first of the others is the class.
+    """
+    folders = sorted(set(folders))
+    wrappers = _wrappers([folder.parts for folder in folders])
+    _check_top_folders([folder.parts[wrappers:] for folder in folders], source)
+    splits = splits_of(folders)
+
+    places = {}
+    meaningless: set[str] = set()
+    for folder in folders:
+        split_depth = _split_depth(folder.parts)
+        depths = [depth for depth in range(wrappers, len(folder.parts)) if depth != split_depth]
+        if not depths:
+            places[folder] = Place(split=splits[folder])
+            continue
+        class_folder = PurePosixPath(*folder.parts[: depths[0] + 1])
+        label = None if class_folder.name.lower() in _UNLABELLED else class_folder.name
+        places[folder] = Place(label, splits[folder], class_folder)
+        meaningless.update(folder.parts[depth] for depth in depths[1:])
+
+    if class_folders := sorted({str(place.class_folder) for place in places.values() if place.class_folder}):
+        notes.used.append(f"Classes from the folders: {some(class_folders)}")
+    note_split_folders(folders, notes)
+    if meaningless:
+        notes.used.append(f"Folders within a class, whose names mean nothing to us: {some(sorted(meaningless))}")
+    return places
+
+
+def splits_of(folders: Iterable[PurePosixPath]) -> dict[PurePosixPath, str]:
+    """The split of each folder of a dataset, or ""."""
+    names = {folder: _split_folder(folder) for folder in folders}
+    splits = splits_named(names.values())
+    return {folder: splits[name] for folder, name in names.items()}
+
+
+def note_split_folders(folders: Iterable[PurePosixPath], notes: Notes) -> None:
+    names = sorted({_split_folder(folder) for folder in folders} - {""})
+    if names:
+        meanings = [name if name == split else f"{name} ({split})" for name, split in splits_named(names).items()]
+        notes.used.append(f"Splits from the folders: {some(meanings)}")
+
+
+def _is_split_folder(name: str) -> bool:
+    return is_split(name.rstrip("0123456789_- "))  # as in val2017
+
+
+def _split_depth(parts: Parts) -> int | None:
+    return next((depth for depth, name in enumerate(parts) if _is_split_folder(name)), None)
+
+
+def _split_folder(folder: PurePosixPath) -> str:
+    depth = _split_depth(folder.parts)
+    return "" if depth is None else folder.parts[depth]
+
+
+def _wrappers(paths: list[Parts]) -> int:
+    """How many folders only wrap the dataset, as `name` does in an archive of `name/train/class`."""
+    depth = _split_depth(paths[0]) or 0
+    wraps_all = all(path[:depth] == paths[0][:depth] and _split_depth(path) == depth for path in paths)
+    has_classes_below = any(len(path) > depth + 1 for path in paths)
+    return depth if wraps_all and has_classes_below else 0
+
+
+def _check_top_folders(paths: list[Parts], source: object) -> None:
+    """Refuse a top folder that could be a class or a split, since a wrong guess trains on what is held out."""
+    paths = [path for path in paths if path and path[0].lower() not in _UNLABELLED]
+    splits = splits_named(path[0] for path in paths if _is_split_folder(path[0]))
+    training = [path for path in paths if splits.get(path[0]) == "train"]
+    others = [path for path in paths if path[0] not in splits]
+    if training and others:
+        reason = f"'{others[0][0]}' lies beside '{training[0][0]}', so one of them is neither a class nor a split"
+        raise InputError(source, f"{reason}; name the splits train, val and test, and put the classes inside them")
+
+    classes = {label_key(path[0]) for path in others}
+    for top, inner, *_ in (path for path in others if len(path) > 1):
+        if label_key(inner) in classes - {label_key(top)}:
+            reason = f"'{top}' holds a folder of the class '{inner}', so it could be a class or a split"
+            raise InputError(source, f"{reason}; name it val or test, or rename '{top}/{inner}'")

@@ -1,0 +1,167 @@
+"""From a dataset's clips to the contents of a store: its rows, and the index that describes them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stgcn.datasets.clips import Clip, Dataset, Notes, Skipped
+from stgcn.datasets.conventions import sample_of
+from stgcn.datasets.rows import RowFile
+from stgcn.errors import InputError
+from stgcn.labels import label_key
+from stgcn.limits import check_limit
+from stgcn.parallel import progress
+from stgcn.skeleton.catalogue import AUTO
+from stgcn.skeleton.layout import Layout
+from stgcn.skeleton.sequence import RATE, Skeletons
+from stgcn.text import some
+from stgcn.tracks.upright import USUAL_UP, turned_upright, up_of
+
+_CLIPS_FOR_UP = 60
+_FRAMES_FOR_UP = 120  # from each
+_CLIPS_FOR_BONES = 2000
+_REASONS_GIVEN = 3  # when nothing could be read
+
+
+def pack(dataset: Dataset, file: Path, source: object, infer_bones: bool, up: str | None) -> dict[str, Any]:
+    """Write the rows to `file`, and return the index. The arguments are those of `write_store`."""
+    with closing(RowFile(file)) as rows:
+        packed = _Packed(rows, dataset.keeps_empty_clips)
+        for clip in progress(dataset.clips, total=dataset.count, unit="clip", desc=dataset.format):
+            packed.add(clip)
+            del clip  # it may be very large, and is read again below
+        if packed.layout is None:
+            raise InputError(source, _why_nothing(packed.skipped))
+        layout = packed.layout
+        if up is not None:
+            _turn_upright(packed, up, source, dataset.notes)
+        if infer_bones:
+            layout = _with_bones(layout, packed)
+
+    labels, targets = _classes(packed.labels, dataset.labels)
+    check_limit("classes", len(labels), source)
+    parts_left_out = [f"{what}, in {len(names)}: {some(names, 3)}" for what, names in packed.left_out.items()]
+    return {
+        "format": dataset.format,
+        "protocol": dataset.protocol,
+        "timed": dataset.timed,
+        "layout": layout.to_dict(),
+        "dims": packed.dims,
+        "labels": labels,
+        "skipped": [[skipped.name, skipped.reason, skipped.failed] for skipped in packed.skipped],
+        "used": dataset.notes.used,
+        "left_out": dataset.notes.left_out + parts_left_out,
+        "clips": {
+            "names": packed.names,
+            "targets": targets,
+            "splits": packed.splits,
+            "groups": packed.groups,
+            "frames": [shape[0] for shape in rows.shapes],
+            "people": [shape[1] for shape in rows.shapes],
+            "weights": packed.weights,
+            "digests": rows.digests,
+        },
+    }
+
+
+class _Packed:
+    """The clips that have been written. The first one sets the layout and the dimensions."""
+
+    def __init__(self, rows: RowFile, keeps_empty_clips: bool) -> None:
+        self.rows = rows
+        self._keeps_empty_clips = keeps_empty_clips
+        self.layout: Layout | None = None
+        self.dims = 0
+        self.names: list[str] = []
+        self.labels: list[str] = []
+        self.splits: list[str] = []
+        self.groups: list[str] = []
+        self.weights: list[float] = []
+        self.skipped: list[Skipped] = []
+        self.left_out: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, clip: Clip | Skipped) -> None:
+        if isinstance(clip, Skipped):
+            self.skipped.append(clip)
+            return
+        skeletons = clip.skeletons.trimmed().regular()
+        if not len(skeletons) and not self._keeps_empty_clips:
+            self.skipped.append(Skipped(clip.name, "empty"))
+            return
+        if self.layout is None:
+            self.layout = skeletons.layout
+            self.dims = skeletons.dims
+        if skeletons.layout != self.layout or skeletons.dims != self.dims:
+            reason = f"not {self.layout.name} in {self.dims}D, as the first clip is"
+            self.skipped.append(Skipped(clip.name, reason, failed=True))
+            return
+
+        self.rows.append(skeletons.keypoints)
+        self.names.append(clip.name)
+        self.labels.append(clip.label or "")
+        self.splits.append(clip.split)
+        self.groups.append(clip.group)
+        self.weights.append(clip.weight)
+        for what in clip.left_out:
+            self.left_out[what].append(clip.name)
+
+    def read(self, clips: Sequence[int]) -> Iterator[Skeletons]:
+        assert self.layout is not None
+        for clip in clips:
+            keypoints = self.rows.read(clip)
+            yield Skeletons(keypoints, np.arange(len(keypoints)) / RATE, self.layout)
+
+
+def _why_nothing(skipped: list[Skipped]) -> str:
+    reasons = "; ".join(f"{one.name}: {one.reason}" for one in skipped[:_REASONS_GIVEN])
+    return f"no clip could be read ({reasons})" if reasons else "no clip could be read"
+
+
+def _turn_upright(packed: _Packed, up: str, source: object, notes: Notes) -> None:
+    if up == AUTO:
+        clips = packed.read(sample_of(range(len(packed.names)), _CLIPS_FOR_UP))
+        thinned = [clip.frames(np.array(sample_of(range(len(clip)), _FRAMES_FOR_UP), int)) for clip in clips]
+        up = up_of(thinned, source)
+    usual = USUAL_UP[packed.dims]
+    if up == usual:
+        notes.used.append(f"Up: {up}")
+    else:
+        packed.rows.change(partial(turned_upright, up=up))
+        notes.used.append(f"Up: {up}, which was turned to {usual}")
+
+
+def _with_bones(layout: Layout, packed: _Packed) -> Layout:
+    from stgcn.skeleton.bones import inferred_bones  # SciPy is slow to import
+
+    has_motion = [shape[0] > 1 for shape in packed.rows.shapes]
+    usable = [clip for clip, split in enumerate(packed.splits) if split != "test" and has_motion[clip]]
+    return replace(layout, bones=inferred_bones(packed.read(sample_of(usable, _CLIPS_FOR_BONES))))
+
+
+def _classes(labels: list[str], order: Sequence[str]) -> tuple[list[str], list[int]]:
+    """The classes, each in its commonest spelling, and each clip's index among them, or -1.
+
+    Those named in `order` come first, in that order.
+    """
+    keys = [label_key(label) for label in labels]
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for key, label in zip(keys, labels):
+        if key:
+            spellings[key][" ".join(label.split())] += 1
+    fixed_places = {label_key(label): place for place, label in enumerate(order)}
+    classes = sorted(spellings, key=lambda key: (fixed_places.get(key, len(order)), _natural(key)))
+    target_of = {key: target for target, key in enumerate(classes)}
+    names = [max(spellings[key], key=spellings[key].__getitem__) for key in classes]
+    return names, [target_of.get(key, -1) for key in keys]
+
+
+def _natural(text: str) -> str:
+    """A key that sorts 2 before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text)
