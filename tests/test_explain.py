@@ -1,16 +1,21 @@
 """The explanation page, and users' words staying text wherever they are written."""
 
 import os
+import re
 import shutil
 import subprocess
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
 import stgcn
+from stgcn.figure import moves
 from stgcn.network.model import Model
+from stgcn.output.diagrams import skeleton_diagram
+from stgcn.skeleton.layout import Layout
 from stgcn.text import write_csv
-from tests.support import gesture, require
+from tests.support import gesture, pixels, require
 
 NASTY = "=1+1 <img src=x onerror=\"document.title='run'\"> --> \x1b[2J"
 
@@ -52,6 +57,18 @@ def test_the_page_in_a_real_browser(cli, jacks, nasty_weights, tmp_path):
     assert page.count("<summary>Layer") == 5 and all(
         words in page for words in ("left_wrist", "Timeline", "What this clip adds")
     )
+
+
+def test_a_clip_of_one_window_has_a_time_axis_as_long_as_it_is(tmp_path):
+    page = stgcn.explain(pixels(moves.waving, 2), output=tmp_path / "p.html").page.read_text(encoding="utf-8")
+    assert re.findall(r'class="axis"><span>(.*?) s</span><span>(.*?) s', page) == [("0", "2.0"), ("0.0", "2.0")]
+
+
+def test_joints_that_are_not_a_humans_are_drawn_along_their_bones():
+    tail = Layout.from_dict("tail", {"joints": [*"abcdez"], "bones": [*map(list, pairwise("abcde"))]})
+    points = np.array([(joint["x"], joint["y"]) for joint in skeleton_diagram(tail)["joints"]])
+    assert (np.diff(np.linalg.norm(points[:5] - points[0], axis=1)) > 20).all()
+    assert (points > 0).all() and (points < (420, 340)).all()
 
 
 def test_labels_stay_text_in_subtitles_csv_and_the_terminal(cli, jacks, nasty_weights, tmp_path):

@@ -154,7 +154,9 @@ def test_without_a_network_the_error_says_what_to_get_and_where(offline, cli, ja
     )
 
 
-def test_damaged_models_are_fetched_again_by_concurrent_runs(offline, cache, tmp_path):
+@pytest.fixture
+def wheel(offline, cache):
+    """pip finds a wheel with the models in it."""
     with zipfile.ZipFile(offline / "mediapipe-0.10.21-py3-none-any.whl", "w") as wheel:
         for file in (cache / "models").glob("*.tflite"):
             wheel.write(file, f"mediapipe/modules/{file.name}")
@@ -162,6 +164,9 @@ def test_damaged_models_are_fetched_again_by_concurrent_runs(offline, cache, tmp
             "mediapipe-0.10.21.dist-info/METADATA", "Metadata-Version: 2.1\nName: mediapipe\nVersion: 0.10.21\n"
         )
         wheel.writestr("mediapipe-0.10.21.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+
+
+def test_damaged_models_are_fetched_again_by_concurrent_runs(wheel, cache, tmp_path):
     shutil.copytree(cache / "models", tmp_path / "cache" / "models")
     (tmp_path / "cache/models/pose_detection.tflite").write_bytes(b"half")
     with ThreadPoolExecutor(3) as pool:
@@ -172,3 +177,13 @@ def test_damaged_models_are_fetched_again_by_concurrent_runs(offline, cache, tmp
 def test_a_missing_bundle_is_named(tmp_path):
     with pytest.raises(StgcnError, match=r"gone\.task"):
         pose_models.load_models(tmp_path / "gone.task")
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"), [("PIP_REQUIRE_HASHES", "--require-hashes"), ("PIP_CONSTRAINT", "mediapipe==0.10.33")]
+)
+def test_pips_own_reason_is_given(wheel, cli, jacks, tmp_path, monkeypatch, setting, words):
+    (tmp_path / "pins.txt").write_text("mediapipe==0.10.33")
+    monkeypatch.setenv(setting, "1" if setting == "PIP_REQUIRE_HASHES" else str(tmp_path / "pins.txt"))
+    outcome = cli("classify", jacks)
+    assert outcome.status == 1 and words in outcome.err and "network" not in outcome.err

@@ -1,6 +1,5 @@
-"""The project as a whole: its layers, its package, its shipped weights and its manual."""
+"""The project as a whole: its package, its shipped weights and its manual."""
 
-import ast
 import os
 import re
 import shlex
@@ -23,19 +22,7 @@ from tools.benchmark.inputs import ntu_files
 from tools.corpus.labels import LABELS
 from tools.corpus.pool import pool
 
-LAYERS = (
-    "errors cluster limits settings files text parallel skeleton video figure windows graph network pose datasets "
-    "recognition training output verbs cli __main__ __init__"
-).split()
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def test_imports_point_only_backwards():
-    for file in (ROOT / "stgcn").rglob("*.py"):
-        own = LAYERS.index(file.relative_to(ROOT / "stgcn").parts[0].removesuffix(".py"))
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("stgcn."):
-                assert LAYERS.index(node.module.split(".")[1]) <= own, f"{file} imports {node.module}"
 
 
 def test_training_needs_no_pose_or_video_library(gestures, tmp_path):

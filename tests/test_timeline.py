@@ -11,6 +11,7 @@ from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.store import write_store
 from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
+from stgcn.network import attribution
 from stgcn.skeleton.sequence import Skeletons
 from stgcn.timeline import moments
 from stgcn.timeline.repetitions import count_repetitions
@@ -78,7 +79,7 @@ def test_scoring_in_chunks_changes_no_segment(recognizer, monkeypatch):
     assert spans(recognizer.classify(points).people[0]) == [near(*span) for span in whole]
 
 
-def test_two_person_weights_get_neighbours_as_a_pair(tmp_path):
+def test_two_person_weights_get_neighbours_as_a_pair(tmp_path, monkeypatch):
     """Both people just stand, so only the other one can tell the classes apart."""
     rng = np.random.default_rng(0)
 
@@ -99,3 +100,8 @@ def test_two_person_weights_get_neighbours_as_a_pair(tmp_path):
     session = recognizer.session()
     last = [session.push_keypoints(frame, number / 30) for number, frame in enumerate(scene)][-1]
     assert [person.label for person in last.people] == ["close", "alone", "close"]
+
+    explained, effects = [], attribution._joint_effects
+    monkeypatch.setattr(attribution, "_joint_effects", lambda *given: explained.append(given[1]) or effects(*given))
+    stgcn.explain(people(300, 380), weights=tmp_path / "run", output=tmp_path / "page.html")
+    assert explained and all(recognizer.labels[recognizer.model.network(one).argmax()] == "close" for one in explained)

@@ -12,8 +12,7 @@ from stgcn.tracks.options import KeypointOptions
 _OURS = "TMVC"
 # T is frames, M people, V joints and C channels. After ours: MMAction2's, ST-GCN's, and MATLAB's habits.
 _ORDERS = {3: ("TVC", "CTV", "TCV", "VCT", "VTC"), 4: ("TMVC", "MTVC", "CTVM", "MCTV")}
-_SAMPLE = 200  # places along an axis at which neighbours are compared
-_NO_NEIGHBOUR = 0.6  # body sizes: between a frame's step and a person's, for an axis with no two poses to compare
+_ALONE = 0.6  # body sizes, in place of a distance where nobody has a neighbour: between a frame's step and a person's
 
 
 def in_our_order(array: np.ndarray, options: KeypointOptions, source: object, joints: int | None = None) -> np.ndarray:
@@ -53,14 +52,14 @@ def possible_orders(
 
 
 def _frames_or_people_first(array: np.ndarray, source: object) -> str:
-    """A body barely moves from one frame to the next, while two people stand apart. Failing that, time is longer."""
+    """Frames mistaken for people would stand on top of each other. Failing that sign, time is the longer axis."""
     first, second = array.shape[:2]
     if max(first, second) <= LIMITS["bodies"]:
-        along_first = _typical_step(array)
-        along_second = _typical_step(array.swapaxes(0, 1))
-        if along_first < along_second / 2:
+        if_frames_first = _elbow_room(array)
+        if_people_first = _elbow_room(array.swapaxes(0, 1))
+        if if_frames_first > 2 * if_people_first:
             return "TMVC"
-        if along_second < along_first / 2:
+        if if_people_first > 2 * if_frames_first:
             return "MTVC"
     if first == second > 1 and np.nan_to_num(array).any():
         reason = f"shape {array.shape} could have its frames or its people first; say which, with order TMVC or MTVC"
@@ -68,19 +67,18 @@ def _frames_or_people_first(array: np.ndarray, source: object) -> str:
     return "TMVC" if first >= second else "MTVC"
 
 
-def _typical_step(array: np.ndarray) -> float:
-    """How far, in body sizes, a pose is from the nearest of those at the next place along the first axis."""
+def _elbow_room(array: np.ndarray) -> float:
+    """In (frames, people, joints, channels), how far a pose typically is from the nearest other, in body sizes."""
     points = np.ones((*array.shape[:3], 3), np.float32)
     points[..., :2] = array[..., :2]
     points[~is_seen(points)] = 0
-    sizes = body_size(points)
-    steps = []
-    for place in range(min(len(points) - 1, _SAMPLE)):
-        here, there = points[place, sizes[place] > 0], points[place + 1, sizes[place + 1] > 0]
-        if len(here) and len(there):
-            pose, size = here[0], body_size(here[0])
-            shared = pose[:, 2] * there[..., 2]  # (people, joints)
-            distances = np.linalg.norm(there[..., :2] - pose[:, :2], axis=-1)
+    rooms = []
+    for frame in points:
+        people = frame[body_size(frame) > 0]
+        if len(people) > 1:
+            pose, others = people[0], people[1:]
+            shared = pose[:, 2] * others[..., 2]  # (others, joints): 1 where both are seen
+            distances = np.linalg.norm(others[..., :2] - pose[:, :2], axis=-1)
             means = (distances * shared).sum(1) / shared.sum(1).clip(1)
-            steps.append(means.min() / size)
-    return float(np.median(steps)) if steps else _NO_NEIGHBOUR
+            rooms.append(means.min() / body_size(pose))
+    return float(np.median(rooms)) if rooms else _ALONE

@@ -1,6 +1,6 @@
 """Keypoints that a Python caller gives, in whatever container, as skeletons that a model can take."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -36,6 +36,8 @@ class KeypointReader:
         """From `Skeletons`, an array or tensor of a whole clip, or a list with an entry for each frame."""
         if isinstance(given, Skeletons):
             return self._checked(given)
+        if isinstance(given, Iterator):
+            given = list(given)
         if isinstance(given, list | tuple) and not _is_rectangular(given):
             return self.frames(given)
         array = _numbers(given)

@@ -29,7 +29,9 @@ _SQUARELY = np.cos(np.radians(12))
 _SOMETIMES = 0.15  # shares of the frames
 _OFTEN = 0.3
 _MOSTLY = 0.7
-_LIVELY = 0.15  # body sizes that the liveliest joint strays from its mean place
+_CONTACT = 0.25  # body sizes above the lowest joint, within which a joint bears weight
+_RESTING, _TOPPLING = 0.1, 0.16  # body sizes from those joints to below the body's centre
+_LIVELY = 0.15  # body sizes that a hand or a foot strays from its mean place; in a push-up, none does
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class _Postures:
     """From the hips and legs to the head and shoulders."""
     balance: np.ndarray
     """From the legs to the whole body's centre: vertical in anyone on their feet."""
-    torso: np.ndarray
+    points: np.ndarray
+    """(poses, joints, dims), centred and in body sizes."""
     arms_overhead: np.ndarray
     lively: np.ndarray
     negative_y: np.ndarray
@@ -61,7 +64,7 @@ def up_of(clips: Sequence[Skeletons], source: object) -> str:
     up = _picture_up(postures, many) if clips[0].dims == 2 else _spatial_up(postures, many)
     if len(up) > 1:
         options = " or ".join(f"up {direction}" for direction in up)
-        raise InputError(source, f"which way is up? The body lies or hangs if it is {usual}; say {options}")
+        raise InputError(source, f"which way is up? The body could be standing, lying or hanging; say {options}")
     return up[0]
 
 
@@ -97,24 +100,46 @@ def _picture_up(postures: _Postures, many: bool) -> list[str]:
 
 def _spatial_up(postures: _Postures, many: bool) -> list[str]:
     """The directions that remain possible in 3D. Cameras have y down and much software has z up; the rest is rare."""
-    if _share(postures.body, "minus_y", _ROUGHLY) >= _OFTEN:
+    along_minus_y = _share(postures.body, "minus_y", _ROUGHLY)
+    along_z = _share(postures.body, "z", _ROUGHLY)
+    if min(along_minus_y, along_z) >= _SOMETIMES and not many:  # a fall, or getting up
+        return ["minus_y", "z"]
+    if along_minus_y >= max(_OFTEN, along_z):
         could_be_a_handstand = postures.arms_overhead.mean() >= _MOSTLY and not many
         return ["y", "minus_y"] if could_be_a_handstand else ["minus_y"]
+
     for direction in "z", "minus_z", "x", "minus_x":
+        if _share(postures.body, direction, _ROUGHLY) < _OFTEN:
+            continue
+        if _overhang(postures.points, "y") < _RESTING and _overhang(postures.points, direction) > _TOPPLING:
+            return ["y"]  # a push-up or a sit-up, which could not be done stood on end
         on_their_feet = _share(postures.balance, direction, _SQUARELY) >= _OFTEN and postures.lively.any()
-        if on_their_feet:
-            return [direction] if many or direction == "z" else ["y", direction]
-    if _share(postures.torso, "z", _SQUARELY) >= _MOSTLY:  # lying, if y is up; standing still or sitting, if z is
-        return ["y", "z"]
+        if on_their_feet and (many or direction == "z"):
+            return [direction]
+        if on_their_feet or direction == "z":
+            return ["y", direction]
     return ["y"]
+
+
+def _overhang(points: np.ndarray, up: str) -> float:
+    """How far bodies (poses, joints, 3) would have their centre outside the joints that they rest on, in the mean."""
+    heights = _along(points, up)
+    on_the_floor = heights < np.nanmin(heights, axis=1, keepdims=True) + _CONTACT
+    base = np.where(on_the_floor[..., None], points, np.nan)
+    outside = np.maximum(np.nanmin(base, axis=1), -np.nanmax(base, axis=1)).clip(0)  # the centre is at the origin
+    sideways = np.delete(outside, "xyz".index(up[-1]), axis=1)
+    return float(np.linalg.norm(sideways, axis=1).mean())
+
+
+def _along(vectors: np.ndarray, direction: str) -> np.ndarray:
+    component = vectors[..., "xyz".index(direction[-1])]
+    return -component if direction.startswith("minus") else component
 
 
 def _share(vectors: np.ndarray, direction: str, least_cosine: float) -> float:
     """How many of the known (poses, dims) point that way."""
-    along = vectors[:, "xyz".index(direction[-1])]
+    along = _along(vectors, direction)
     along = along[~np.isnan(along)]
-    if direction.startswith("minus"):
-        along = -along
     return float(np.mean(along >= least_cosine)) if len(along) else 0.0
 
 
@@ -136,10 +161,11 @@ def _postures(clip: Skeletons) -> _Postures:
     head_and_shoulders_only = np.isnan(below)
     top = np.where(head_and_shoulders_only, middle(anatomy.head), middle(anatomy.head + anatomy.shoulders))
     body = unit(top - np.where(head_and_shoulders_only, shoulders, below))
+    centred = poses[..., :-1] - body_centre(poses)[:, None]
     return _Postures(
         body=body,
         balance=unit(middle(anatomy.shoulders + anatomy.hips) - middle(anatomy.legs)),
-        torso=unit(shoulders - middle(anatomy.hips)),
+        points=np.where(poses[..., -1:] > 0, centred / body_size(poses)[:, None, None].clip(1e-9), np.nan),
         arms_overhead=((middle(anatomy.arms) - shoulders) * body).sum(1) > 0,
         lively=np.full(len(poses), _liveliness(some) > _LIVELY),
         negative_y=body_centre(poses)[:, 1] < body_size(poses),  # the body straddles y = 0, or is below it
@@ -147,6 +173,7 @@ def _postures(clip: Skeletons) -> _Postures:
 
 
 def _liveliness(clip: Skeletons) -> float:
-    """How far the liveliest joint strays from its mean place, in body sizes."""
-    paths = clip.keypoints.transpose(1, 2, 0, 3)  # (people, joints, frames, channels)
-    return float(body_size(paths).max() / max(body_size(clip.keypoints).max(), 1e-9))
+    """How far the liveliest hand or foot strays from its mean place, in body sizes."""
+    extremities = clip.keypoints[:, :, list(clip.layout.anatomy.extremities)]
+    paths = extremities.transpose(1, 2, 0, 3)  # (people, joints, frames, channels)
+    return float(body_size(paths).max(initial=0) / max(body_size(clip.keypoints).max(), 1e-9))
