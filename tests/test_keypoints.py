@@ -179,7 +179,7 @@ def test_which_way_is_up_follows_from_the_body(recognizer, space, move):
 @pytest.mark.parametrize("heading", [0, 1.57, 3.14, 0.8])
 def test_a_push_up_is_not_taken_for_standing_on_another_axis(heading):
     low = 0.5 - 0.5 * np.cos(np.pi * TIMES)
-    points = body(60, (1.25 - 1.3 * low, 0.2), (1.25 + 0.2 * low, 0.0), pitch=1.2 + 0.25 * low)
+    points = body(60, (1.25 - 1.3 * low, 0.2), (1.25 + 0.2 * low, 0.0), pitch=1.15 + 0.22 * low)
     assert up_of([Skeletons.of(turned(points, heading, 2, 0)[:, None] + 2, BODY)], "clip") == "y"
 
 

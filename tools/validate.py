@@ -1,195 +1,177 @@
-"""The model card's figures: python -m tools.validate DATA [SECTION...] [--weights W]"""
+"""The model card's figures: python -m tools.validate DATA [SECTION...] [--weights W]
+
+Every clip of a section is scored, and its truth is the folder that it came in: the model chooses neither.
+"""
 
 import argparse
 import shutil
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-import cv2
 import numpy as np
 
 import stgcn
 from stgcn.labels import UNKNOWN
+from stgcn.parallel import ordered_map
 from stgcn.pose.options import PoseOptions
-from stgcn.skeleton.sequence import body_centre
 from stgcn.timeline.results import Result
 from stgcn.tracks.cache import cached_tracks
 from stgcn.tracks.extraction import Extractor
-from stgcn.training.evaluation import Evaluation
-from stgcn.video.reader import Frame, Pace, Video
+from stgcn.video.reader import Frame, Pace, read_frames
 from stgcn.video.writer import video_writer
-from tools.corpus.labels import LABELS
+from tools.corpus.labels import FOOTAGE_CLASSES, LABELS
 from tools.corpus.pool import pool
+from tools.markdown import print_table
+
+_SURE = 0.9  # a score
+_FEWEST_FOR_A_MEAN = 5  # clips of a class
+_NEAR_LOSSLESS = 14  # x264's CRF
+
+# Fine-tuning: five clips of each class, from these performers only.
+_OWN_CLASSES = ("walking", "running", "waving", "jumping_jacks", "bending")
+_OWN_PERFORMERS = ("kth01", "kth02", "weizmann1", "weizmann2", "weizmann3", "weizmann4", "weizmann5")
+_OWN_CLIPS = 5
 
 
-def frames(path: str | Path) -> list[Frame]:
-    with Video.file(path) as video:
-        return [picture.frame for picture in video.pictures()]
+@dataclass(frozen=True)
+class Scored:
+    """`truth` is None for a clip whose class has no label."""
 
+    truth: str | None
+    result: Result
 
-def write(path: Path, made: Iterable[Frame]) -> Path:
-    with video_writer(path, quality=14) as add:
-        for frame in made:
-            add(frame)
-    return path
+    @property
+    def right(self) -> bool:
+        return self.truth is not None and self.result.label == self.truth
 
-
-def boxed(image: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Scaled to fit, and centred on black."""
-    scale = min(width / image.shape[1], height / image.shape[0])
-    image = cv2.resize(image, (int(image.shape[1] * scale), int(image.shape[0] * scale)), interpolation=cv2.INTER_CUBIC)
-    rows, columns = height - image.shape[0], width - image.shape[1]
-    return np.pad(image, ((rows // 2, rows - rows // 2), (columns // 2, columns - columns // 2), (0, 0)))
-
-
-def portrait(frame: Frame) -> Frame:
-    height, width = frame.image.shape[:2]
-    return Frame(frame.time, boxed(frame.image, width, max(height, width * 16 // 9)))
-
-
-def halved(clip: list[Frame]) -> list[Frame]:
-    pace = Pace(15)
-    return [frame for frame in clip[1:] if pace.is_due(frame.time)]
-
-
-VARIANTS: dict[str, Callable[[list[Frame]], Iterable[Frame]]] = {
-    "mirrored": lambda clip: (Frame(frame.time, frame.image[:, ::-1]) for frame in clip),
-    "15 fps": halved,
-    "portrait": lambda clip: map(portrait, clip),
-}
-
-
-def headline(found: Evaluation) -> str:
-    common = [figures["top1"] for figures in found.per_class.values() if figures["clips"] >= 5]
-    return f"top-1 {found.top1:.1%}, mean over the {len(common)} classes with five clips or more {np.mean(common):.1%}"
+    def has_segment(self, label: str) -> bool:
+        return any(segment.label == label for _, segment in self.result.segments_by_start())
 
 
 class Validation:
     """Each public method is a section."""
 
     def __init__(self, data: Path, weights: Path | None, scratch: Path) -> None:
-        self.data, self.weights, self.scratch = data, weights, scratch
-        self.videos, self.recognizer = data / "videos" / "labelled", stgcn.Recognizer(weights)
+        self.data = data
+        self.weights = weights
+        self.scratch = scratch
+        self.everyday_folder = data / "videos" / "labelled"
+        self.recognizer = stgcn.Recognizer(weights)
 
-    @cached_property
-    def _results(self) -> list[Result]:
-        estimator = Extractor(PoseOptions())
-        files = sorted(self.videos.glob("*/*.mp4"))
-        return [self.recognizer.label(cached_tracks(estimator, file), str(file)) for file in files]
+    def footage(self) -> None:
+        """Film and web video. The headline is over the classes that mean one of our labels."""
+        files = sorted(self.data.glob("footage/*/val/*/*.mp4"))
+        clips = self._scored(files, lambda file: FOOTAGE_CLASSES.get((file.parents[2].name, file.parent.name)))
+        _report("footage", clips)
+        rows = []
+        for name in sorted({file.parents[2].name for file in files}):
+            of_the_set = [clip for file, clip in zip(files, clips) if file.parents[2].name == name]
+            nobody = [not clip.result.people for clip in of_the_set]
+            rows.append((f"`{name}`", _count(clip.right for clip in of_the_set if clip.truth), _count(nobody)))
+        print_table([("Set", "Right", "Nobody found"), *rows])
 
-    @cached_property
-    def _right(self) -> list[Result]:
-        """In a fixed random order: the clips of one person that are right on their own, and last two seconds."""
-        right = [r for r in self._results if r.label == Path(r.source).parent.name and len(r.people) == 1]
-        right = [result for result in right if np.ptp(result.people[0].skeletons.times) >= 2]
-        return [right[i] for i in np.random.default_rng(0).permutation(len(right))]
-
-    def accuracy(self) -> None:
-        real = stgcn.evaluate(self.videos, weights=self.weights)
-        sure = (real.scores.max(1) >= 0.9) & (real.guesses != UNKNOWN)
-        print(
-            f"footage: {headline(real)}; of the {sure.sum()} scored 0.9 or more, {real.correct[sure].mean():.1%} right"
-        )
-        fell = np.array([any(s.label == "falling" for p in r.people for s in p.segments) for r in self._results])
-        falls = np.array([Path(result.source).parent.name == "falling" for result in self._results])
-        print(
-            f"a falling segment in {fell[falls].sum()} of {falls.sum()} falls, "
-            f"{fell[~falls].sum()} of {sum(~falls)} others"
-        )
-        lay = sum(any(s.label == "lying" for p in r.people for s in p.segments) for r in np.array(self._results)[falls])
-        print(f"a lying segment in {lay} of those falls")
-        held = stgcn.evaluate(pool(self.data, self.scratch / "corpus", invented=False), weights=self.weights)
-        kinds = np.array([name.partition(":")[2] for name in held.names])
-        for kind in sorted(set(kinds) - {""}):
-            print(f"unknown, {kind}: {np.mean(held.guesses[kinds == kind] == UNKNOWN):.0%} of {sum(kinds == kind)}")
-        print(f"unknown, all: {np.mean(held.guesses[kinds != ''] == UNKNOWN):.1%} of {sum(kinds != '')}")
-        print(f"held-out performers: top-1 {held.correct[kinds == ''].mean():.1%} of {sum(kinds == '')}")
-        print("| Label | Real footage | Held-out performers |\n|---|---|---|")
-        for label in LABELS:
-            cells = (found.correct[found.truths == label] for found in (real, held))
-            print(f"| `{label}` |", *(f"{cell.sum()} of {len(cell)} |" if len(cell) else "|" for cell in cells))
+    def everyday(self) -> None:
+        """The clips that the tracker, the corpus and the thresholds were developed against."""
+        _report("everyday", self._in_class_folders(self.everyday_folder))
 
     def variants(self) -> None:
-        for name, change in VARIANTS.items():
-            for file in self.videos.glob("*/*.mp4"):
-                write(self.scratch / name / file.relative_to(self.videos), change(frames(file)))
-            print(f"{name}: {headline(stgcn.evaluate(self.scratch / name, weights=self.weights))}", flush=True)
+        """The everyday clips, as other cameras would have given them."""
+        changes = {"mirrored": _mirrored, "15 fps": _at_15_fps, "portrait": _letterboxed}
+        for name, change in changes.items():
+            for file in self.everyday_folder.glob("*/*.mp4"):
+                target = self.scratch / name / file.relative_to(self.everyday_folder)
+                with video_writer(target, quality=_NEAR_LOSSLESS) as write:
+                    for frame in change(read_frames(file)):
+                        write(frame)
+            print(f"{name}: {_headline(self._in_class_folders(self.scratch / name))}", flush=True)
 
-    def joined(self) -> None:
-        """Segment F1 on clips cut together. A clip's true segment is all the time that its person is in view."""
-        self._join("any clips", self._right[:60])
-        self._join(
-            "clips of one segment", [result for result in self._right if len(result.people[0].segments) == 1][:60]
-        )
-
-    def _join(self, name: str, waiting: list[Result]) -> None:
-        made, start = [], 0.0
-        truths: list[tuple[str | None, float, float]] = []
-        while (clip := next((r for r in waiting if not truths or r.label != truths[-1][0]), None)) is not None:
-            waiting.remove(clip)
-            truths.append(
-                (clip.label, start + clip.people[0].segments[0].start, start + clip.people[0].segments[-1].end)
-            )
-            made.append((clip.source, start))
-            start += clip.duration
-        recording = (Frame(at + f.time, boxed(f.image, 640, 480)) for source, at in made for f in frames(source))
-        people = self.recognizer.classify(write(self.scratch / "joined.mp4", recording)).people
-        found = [part for person in people for part in person.segments]
-        hits = sum(
-            any(
-                p.label == label and min(p.end, b) - max(p.start, a) >= 0.5 * (max(p.end, b) - min(p.start, a))
-                for p in found
-            )
-            for label, a, b in truths
-        )
-        print(
-            f"joined, {name}: {hits} of {len(truths)} clips matched, {len(found)} segments, "
-            f"F1 {2 * hits / (len(truths) + len(found)):.2f}"
-        )
-
-    def tiled(self) -> None:
-        kept = []
-        for pair in zip(self._right[:80:2], self._right[1:80:2]):
-            clips = [frames(result.source) for result in pair]
-            first = [result.people[0].skeletons.times[0] for result in pair]
-            times = np.arange(0, min(np.ptp(result.people[0].skeletons.times) for result in pair), 1 / 15)
-
-            def picture(time: float, clips: list[list[Frame]] = clips, first: list[float] = first) -> Frame:
-                images = [min(clip, key=lambda f: abs(f.time - at - time)).image for clip, at in zip(clips, first)]
-                return Frame(time, np.hstack([cv2.resize(i, (i.shape[1] * 360 // len(i), 360)) for i in images]))
-
-            people = self.recognizer.classify(write(self.scratch / "tiled.mp4", map(picture, times))).people
-            edge = clips[0][0].image.shape[1] * 360 / len(clips[0][0].image)
-            sides = [np.mean(body_centre(person.skeletons.keypoints)[..., 0] > edge) for person in people]
-            kept.append(sorted(round(side, 1) for side in sides) == [0, 1])
-        print(f"side by side: one id each in {sum(kept)} of {len(kept)} pairs")
+    def corpus(self) -> None:
+        """The performers and the kinds of motion that the corpus holds out of training."""
+        held_out = stgcn.evaluate(pool(self.data, self.scratch / "corpus", invented=False), weights=self.weights)
+        kinds = np.array([name.partition(":")[2] for name in held_out.names])
+        is_unknown = held_out.guesses == UNKNOWN
+        for kind in sorted(set(kinds) - {""}):
+            print(f"unknown, {kind}: {_count(is_unknown[kinds == kind])}")
+        print(f"unknown, all: {_count(is_unknown[kinds != ''])}")
+        print(f"held-out performers: {_count(held_out.correct[kinds == ''])} right")
+        rows = [(f"`{label}`", _count(held_out.correct[held_out.truths == label])) for label in LABELS]
+        print_table([("Label", "Held-out performers"), *rows])
 
     def own(self) -> None:
-        """Fine-tuning on five clips a class, under new names, and scoring on the other people's clips."""
-        for number, label in enumerate(("walking", "running", "waving", "jumping_jacks", "bending")):
-            clips = sorted((self.videos / label).iterdir())
-            chosen = [
-                clip for clip in clips if clip.name.startswith(("kth01", "kth02", *(f"weizmann{i}" for i in "12345")))
-            ]
-            chosen = chosen[:: len(chosen) // 5][:5]
-            people = {clip.name.split("_")[0] for clip in chosen} | {
-                "kth01",
-                "kth02",
-                *(f"weizmann{i}" for i in "12345"),
-            }
-            for clip in clips:
-                if clip in chosen or clip.name.split("_")[0] not in people:
-                    folder = self.scratch / "own" / ("train" if clip in chosen else "test") / f"class{number}"
-                    folder.mkdir(parents=True, exist_ok=True)
+        """Fine-tuning on a few everyday clips under new names, and scoring on other people's."""
+        for number, label in enumerate(_OWN_CLASSES):
+            clips = sorted((self.everyday_folder / label).iterdir())
+            candidates = [clip for clip in clips if clip.name.startswith(_OWN_PERFORMERS)]
+            training = candidates[:: len(candidates) // _OWN_CLIPS][:_OWN_CLIPS]
+            test = [clip for clip in clips if clip not in candidates]
+            for split, members in ("train", training), ("test", test):
+                folder = self.scratch / "own" / split / f"class{number}"
+                folder.mkdir(parents=True)
+                for clip in members:
                     shutil.copy(clip, folder)
         store = stgcn.preprocess(self.scratch / "own", self.scratch / "store")
         started = perf_counter()
         trained = stgcn.train(store, self.scratch / "run", weights=self.weights)
-        seconds, found = perf_counter() - started, stgcn.evaluate(store, weights=trained.weights)
+        seconds = perf_counter() - started
+        found = stgcn.evaluate(store, weights=trained.weights)
         print(f"own videos: top-1 {found.top1:.1%} of {found.clips} clips, after {seconds:.0f} s of training")
+
+    def _in_class_folders(self, folder: Path) -> list[Scored]:
+        return self._scored(sorted(folder.glob("*/*.mp4")), lambda file: file.parent.name)
+
+    def _scored(self, files: list[Path], truth_of: Callable[[Path], str | None]) -> list[Scored]:
+        extractor = Extractor(PoseOptions(), many=True).ready()
+        tracks = ordered_map(partial(cached_tracks, extractor), files, extractor.source.workers)
+        return [Scored(truth_of(file), self.recognizer.label(one, str(file))) for file, one in zip(files, tracks)]
+
+
+def _report(name: str, clips: list[Scored]) -> None:
+    labelled = [clip for clip in clips if clip.truth]
+    sure = [clip for clip in labelled if clip.result.label not in (None, UNKNOWN) and (clip.result.score or 0) >= _SURE]
+    falls = [clip for clip in clips if clip.truth == "falling"]
+    others = [clip for clip in clips if clip.truth != "falling"]
+    print(f"{name}: {_headline(labelled)}")
+    print(f"right where somebody was found: {_count(clip.right for clip in labelled if clip.result.people)}")
+    print(f"right where the score is {_SURE} or more: {_count(clip.right for clip in sure)}")
+    print(f"falls with a falling segment: {_count(clip.has_segment('falling') for clip in falls)}")
+    print(f"falls with a lying segment: {_count(clip.has_segment('lying') for clip in falls)}")
+    print(f"other clips with a falling segment: {_count(clip.has_segment('falling') for clip in others)}")
+    rows = [(f"`{label}`", _count(clip.right for clip in labelled if clip.truth == label)) for label in LABELS]
+    print_table([("Label", name), *rows])
+
+
+def _headline(clips: list[Scored]) -> str:
+    by_class = ([clip.right for clip in clips if clip.truth == label] for label in LABELS)
+    shares = [np.mean(rights) for rights in by_class if len(rights) >= _FEWEST_FOR_A_MEAN]
+    top1 = np.mean([clip.right for clip in clips])
+    return f"top-1 {top1:.1%} of {len(clips)}, mean over the {len(shares)} larger classes {np.mean(shares):.1%}"
+
+
+def _count(flags: Iterable[bool]) -> str:
+    """Such as "3 of 4"; empty where there is nothing to count."""
+    listed = list(flags)
+    return f"{sum(listed)} of {len(listed)}" if listed else ""
+
+
+def _mirrored(frames: list[Frame]) -> list[Frame]:
+    return [Frame(frame.time, frame.image[:, ::-1]) for frame in frames]
+
+
+def _at_15_fps(frames: list[Frame]) -> list[Frame]:
+    """From the second frame on, so that they are not just the frames whose poses are estimated anyway."""
+    pace = Pace(15)
+    return [frame for frame in frames[1:] if pace.is_due(frame.time)]
+
+
+def _letterboxed(frames: list[Frame]) -> list[Frame]:
+    """Between black bars, in a phone's 9:16."""
+    height, width = frames[0].image.shape[:2]
+    bars = max(0, width * 16 // 9 - height)
+    return [Frame(frame.time, np.pad(frame.image, ((bars // 2, bars - bars // 2), (0, 0), (0, 0)))) for frame in frames]
 
 
 def main() -> None:

@@ -26,11 +26,11 @@ _FRAMES = 30  # looked at in each clip
 _MANY_CLIPS = 5  # will hardly all show somebody lying one way, or upside down
 _ROUGHLY = np.cos(np.radians(35))
 _SQUARELY = np.cos(np.radians(12))
+_PLUMB = np.cos(np.radians(8))
 _SOMETIMES = 0.15  # shares of the frames
 _OFTEN = 0.3
 _MOSTLY = 0.7
 _CONTACT = 0.25  # body sizes above the lowest joint, within which a joint bears weight
-_RESTING, _TOPPLING = 0.1, 0.16  # body sizes from those joints to below the body's centre
 _LIVELY = 0.15  # body sizes that a hand or a foot strays from its mean place; in a push-up, none does
 
 
@@ -42,8 +42,8 @@ class _Postures:
     """From the hips and legs to the head and shoulders."""
     balance: np.ndarray
     """From the legs to the whole body's centre: vertical in anyone on their feet."""
-    points: np.ndarray
-    """(poses, joints, dims), centred and in body sizes."""
+    on_the_floor: np.ndarray
+    """Whether, with y up, they would rest on their legs and also on their arms or hips."""
     arms_overhead: np.ndarray
     lively: np.ndarray
     negative_y: np.ndarray
@@ -111,24 +111,14 @@ def _spatial_up(postures: _Postures, many: bool) -> list[str]:
     for direction in "z", "minus_z", "x", "minus_x":
         if _share(postures.body, direction, _ROUGHLY) < _OFTEN:
             continue
-        if _overhang(postures.points, "y") < _RESTING and _overhang(postures.points, direction) > _TOPPLING:
-            return ["y"]  # a push-up or a sit-up, which could not be done stood on end
+        if postures.on_the_floor.mean() >= _MOSTLY and _share(postures.balance, direction, _PLUMB) < _MOSTLY:
+            return ["y"]  # a push-up or a sit-up: nobody could stand on end like that
         on_their_feet = _share(postures.balance, direction, _SQUARELY) >= _OFTEN and postures.lively.any()
         if on_their_feet and (many or direction == "z"):
             return [direction]
         if on_their_feet or direction == "z":
             return ["y", direction]
     return ["y"]
-
-
-def _overhang(points: np.ndarray, up: str) -> float:
-    """How far bodies (poses, joints, 3) would have their centre outside the joints that they rest on, in the mean."""
-    heights = _along(points, up)
-    on_the_floor = heights < np.nanmin(heights, axis=1, keepdims=True) + _CONTACT
-    base = np.where(on_the_floor[..., None], points, np.nan)
-    outside = np.maximum(np.nanmin(base, axis=1), -np.nanmax(base, axis=1)).clip(0)  # the centre is at the origin
-    sideways = np.delete(outside, "xyz".index(up[-1]), axis=1)
-    return float(np.linalg.norm(sideways, axis=1).mean())
 
 
 def _along(vectors: np.ndarray, direction: str) -> np.ndarray:
@@ -156,16 +146,19 @@ def _postures(clip: Skeletons) -> _Postures:
     def unit(vectors: np.ndarray) -> np.ndarray:
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
 
+    def rests_on(joints: Joints) -> np.ndarray:
+        heights = np.where(poses[..., -1] > 0, poses[..., 1], np.inf)
+        return heights[:, list(joints)].min(1, initial=np.inf) < heights.min(1) + _CONTACT * body_size(poses)
+
     shoulders = middle(anatomy.shoulders)
     below = middle(anatomy.hips + anatomy.legs)
     head_and_shoulders_only = np.isnan(below)
     top = np.where(head_and_shoulders_only, middle(anatomy.head), middle(anatomy.head + anatomy.shoulders))
     body = unit(top - np.where(head_and_shoulders_only, shoulders, below))
-    centred = poses[..., :-1] - body_centre(poses)[:, None]
     return _Postures(
         body=body,
         balance=unit(middle(anatomy.shoulders + anatomy.hips) - middle(anatomy.legs)),
-        points=np.where(poses[..., -1:] > 0, centred / body_size(poses)[:, None, None].clip(1e-9), np.nan),
+        on_the_floor=rests_on(anatomy.legs) & rests_on(anatomy.arms + anatomy.hips),
         arms_overhead=((middle(anatomy.arms) - shoulders) * body).sum(1) > 0,
         lively=np.full(len(poses), _liveliness(some) > _LIVELY),
         negative_y=body_centre(poses)[:, 1] < body_size(poses),  # the body straddles y = 0, or is below it

@@ -1,6 +1,7 @@
 """Made-up inputs of any size, kept in a folder so that they are made once."""
 
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,17 @@ from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.store import Store, write_store
 from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.sequence import Skeletons
+
+FPS = 30
+_GRAIN_LEVELS = 8
+_GRAIN_SIZE = 3  # pixels
+_GRAIN_PATTERNS = 7
+
+# As in NTU RGB+D 60.
+_CLASSES, _ONE_PERSON_CLASSES = 60, 49
+_PERFORMERS = 40
+_FEWEST_FRAMES, _MOST_FRAMES = 40, 150
+_BODY = (0.1, 0.5, 0.1)  # metres: taller than wide, or the reader would take it for furniture
 
 
 def video(folder: Path, people: int, seconds: float, size: tuple[int, int] = (1280, 720), take: int = 0) -> Path:
@@ -21,14 +33,19 @@ def video(folder: Path, people: int, seconds: float, size: tuple[int, int] = (12
     from stgcn.video.writer import video_writer
 
     path = folder / f"{people}-people-{seconds:g}s-{size[0]}x{size[1]}-{take}.mp4"
-    if not path.exists():
-        kinds = moves.jumping_jacks, moves.squat, moves.waving, moves.running
-        actors = [Actor(kinds[(i + take) % 4], (i + 0.5) / people, tall=0.6, shirt=i % 4) for i in range(people)]
-        rng = np.random.default_rng(take)
-        grain = [cv2.resize(rng.integers(0, 8, (size[1] // 3, size[0] // 3, 3), np.uint8), size) for _ in range(7)]
-        with video_writer(path) as write:
-            for number, frame in enumerate(drawn_frames(actors, seconds, size, 30)):
-                write(Frame(frame.time, cv2.add(frame.image, grain[number % 7])))
+    if path.exists():
+        return path
+    kinds = moves.jumping_jacks, moves.squat, moves.waving, moves.running
+    actors = [
+        Actor(kinds[(place + take) % len(kinds)], (place + 0.5) / people, tall=0.6, shirt=place % len(kinds))
+        for place in range(people)
+    ]
+    rng = np.random.default_rng(take)
+    coarse = size[1] // _GRAIN_SIZE, size[0] // _GRAIN_SIZE, 3
+    grains = [cv2.resize(rng.integers(0, _GRAIN_LEVELS, coarse, np.uint8), size) for _ in range(_GRAIN_PATTERNS)]
+    with video_writer(path) as write:
+        for frame, grain in zip(drawn_frames(actors, seconds, size, FPS), cycle(grains)):
+            write(Frame(frame.time, cv2.add(frame.image, grain)))
     return path
 
 
@@ -45,28 +62,32 @@ def looped(source: Path, folder: Path, times: int) -> Path:
                 for packet in reading.demux(video=0):
                     if packet.pts is not None and packet.dts is not None:
                         shift = turn * (reading.streams.video[0].duration or 0)
-                        packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
+                        packet.pts += shift
+                        packet.dts += shift
+                        packet.stream = stream
                         writing.mux(packet)
     return path
 
 
-def _ntu_shaped(count: int) -> Iterator[tuple[int, np.ndarray]]:
-    """60 classes; 40 to 150 frames of 25 joints; two people in 11 clips of 60."""
+def _ntu_shaped(count: int, always_two: bool = False) -> Iterator[tuple[int, np.ndarray]]:
+    """Each clip's class and (frames, people, 25, 3), with NTU's lengths and its share of two-person clips."""
     rng = np.random.default_rng(0)
     for number in range(count):
-        yield (
-            number % 60,
-            rng.standard_normal((rng.integers(40, 151), 1 + (number % 60 >= 49), 25, 3), np.float32) * (0.1, 0.5, 0.1),
-        )
+        action = number % _CLASSES
+        people = 2 if always_two or action >= _ONE_PERSON_CLASSES else 1
+        frames = rng.integers(_FEWEST_FRAMES, _MOST_FRAMES + 1)
+        yield action, rng.standard_normal((frames, people, 25, 3), np.float32) * _BODY
 
 
-def ntu_store(folder: Path, count: int) -> Store:
-    path = folder / f"ntu-{count}"
+def ntu_store(folder: Path, count: int, always_two: bool = False) -> Store:
+    path = folder / (f"ntu-pairs-{count}" if always_two else f"ntu-{count}")
+    if Store.is_at(path):
+        return Store.open(path)
     clips = (
-        Clip(str(i), str(label), Skeletons.of(points, get_layout("ntu25")))
-        for i, (label, points) in enumerate(_ntu_shaped(count))
+        Clip(str(number), str(action), Skeletons.of(points, get_layout("ntu25")))
+        for number, (action, points) in enumerate(_ntu_shaped(count, always_two))
     )
-    return Store.open(path) if Store.is_at(path) else write_store(Dataset("NTU-shaped", clips, count), path, path)
+    return write_store(Dataset("NTU-shaped", clips, count), path, path)
 
 
 def skeleton_text(frames: list[dict[int, np.ndarray]]) -> str:
@@ -84,13 +105,18 @@ def skeleton_text(frames: list[dict[int, np.ndarray]]) -> str:
 def ntu_files(folder: Path, count: int) -> Path:
     """Sixty different files, linked under as many names as are needed."""
     path = folder / f"skeletons-{count}"
-    if not path.exists():
-        path.mkdir(parents=True)
-        names = [
-            path / f"S{1 + i // 2400:03}C001P{1 + i // 60 % 40:03}R001A{1 + i % 60:03}.skeleton" for i in range(count)
-        ]
-        for name, (_, points) in zip(names[:60], _ntu_shaped(60)):
-            name.write_text(skeleton_text([dict(enumerate(frame)) for frame in points]))
-        for number, name in enumerate(names[60:]):
-            name.hardlink_to(names[number % 60])
+    if path.exists():
+        return path
+    path.mkdir(parents=True)
+    files = [path / _ntu_name(number) for number in range(count)]
+    for file, (_, points) in zip(files[:_CLASSES], _ntu_shaped(_CLASSES)):
+        file.write_text(skeleton_text([dict(enumerate(frame)) for frame in points]))
+    for number, file in enumerate(files[_CLASSES:]):
+        file.hardlink_to(files[number % _CLASSES])
     return path
+
+
+def _ntu_name(number: int) -> str:
+    take, action = divmod(number, _CLASSES)
+    setup, performer = divmod(take, _PERFORMERS)
+    return f"S{setup + 1:03}C001P{performer + 1:03}R001A{action + 1:03}.skeleton"

@@ -4,29 +4,54 @@ import sys
 import time
 import types
 import warnings
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from stgcn.allocator import keep_freed_memory
 from stgcn.parallel import cores
+from tools.benchmark.measure import clips_per_second
 
 FOLDER = Path(__file__).parents[2] / ".peers"
+FRAMES = 100
+"""MMAction2's clips have this many, and always two bodies, the second padded."""
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "ST-GCN": {"graph_cfg": {"layout": "nturgb+d", "mode": "stgcn_spatial"}},
+    "ST-GCN++": {
+        "graph_cfg": {"layout": "nturgb+d", "mode": "spatial"},
+        "gcn_adaptive": "init",
+        "gcn_with_res": True,
+        "tcn_type": "mstcn",
+    },
+}
 
 
-def stock_loop(people: int, video: str) -> float:
-    """Merely extracts every frame's poses; returns how many it found in the mean."""
+def stock_loop(people: int, video: str) -> dict[str, float]:
+    """Merely extracts every frame's poses: how many it `found` in the mean, and the CPU `seconds` without start-up."""
     import cv2
 
     from stgcn.pose.landmarker import detect, landmarker
     from stgcn.pose.models import load_models
 
-    capture = cv2.VideoCapture(video)
     found: list[int] = []
     with landmarker(load_models(), people) as stock:
-        while (read := capture.read())[0]:
-            found.append(len(detect(stock, cv2.cvtColor(read[1], cv2.COLOR_BGR2RGB), 33 * len(found)).pose_landmarks))
-    return sum(found) / len(found)
+        started = time.process_time()
+        capture = cv2.VideoCapture(video)
+        milliseconds_a_frame = 1000 / capture.get(cv2.CAP_PROP_FPS)
+        while True:
+            ok, image = capture.read()
+            if not ok:
+                break
+            result = detect(stock, cv2.cvtColor(image, cv2.COLOR_BGR2RGB), round(len(found) * milliseconds_a_frame))
+            found.append(len(result.pose_landmarks))
+        return {"found": sum(found) / len(found), "seconds": time.process_time() - started}
+
+
+def stock_clips(people: int, videos: list[str]) -> dict[str, float]:
+    """The CPU seconds for them all, and the clips in which no frame had a pose."""
+    loops = [stock_loop(people, video) for video in videos]
+    return {"seconds": sum(loop["seconds"] for loop in loops), "nobody": sum(not loop["found"] for loop in loops)}
 
 
 def stock_folder(people: int, folder: str) -> None:
@@ -34,53 +59,43 @@ def stock_folder(people: int, folder: str) -> None:
         list(pool.map(partial(stock_loop, people), map(str, Path(folder).rglob("*.mp4"))))
 
 
-def rate(work: Callable[[], object], clips: int, seconds: float = 3.0, warm_up: int = 2) -> float:
-    """Clips a second, once warm."""
-    import torch
-
-    def now() -> float:
-        if torch.cuda.is_initialized():
-            torch.cuda.synchronize()
-        return time.perf_counter()
-
-    for _ in range(warm_up):
-        work()
-    started, calls = now(), 0
-    while calls < 2 or time.perf_counter() - started < seconds:
-        work()
-        calls += 1
-    return calls * clips / (now() - started)
-
-
 def mmaction(name: str, device: str, batch: int) -> dict[str, float]:
     """Clips a second at the better of float32 and bfloat16, on ready-made tensors: its data loader is not charged."""
-    sys.path.append(str(FOLDER))
-    warnings.filterwarnings("ignore", module="mmcv")
-    for missing in "drn", "drn.drn":  # the wheel imports these, and does not have them
-        module = sys.modules[f"mmaction.models.localizers.{missing}"] = types.ModuleType(missing)
-        vars(module)["DRN"] = None
     import torch
-    from mmaction.models.backbones import STGCN
 
     from stgcn.devices import autocast, fast_precision
 
-    plus = {"gcn_adaptive": "init", "gcn_with_res": True, "tcn_type": "mstcn"} if name == "ST-GCN++" else {}
-    network = STGCN({"layout": "nturgb+d", "mode": "spatial" if plus else "stgcn_spatial"}, **plus).to(device)
-    optimiser = torch.optim.SGD(network.parameters(), 0.01, 0.9)
-    clips = torch.randn(batch, 2, 100, 25, 3, device=device)
+    keep_freed_memory()  # as ours has it
+    network = _backbone()(**_SETTINGS[name]).to(device)
+    optimiser = torch.optim.SGD(network.parameters(), lr=0.01, momentum=0.9)
+    clips = torch.randn(batch, 2, FRAMES, 25, 3, device=device)
 
-    def work(training: bool, precision: torch.dtype) -> None:
-        with torch.inference_mode(not training), autocast(clips.device, precision):
-            loss = network.train(training)(clips).float().mean()
-        if training:
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
+    def training(precision: torch.dtype) -> None:
+        with autocast(clips.device, precision):
+            loss = network.train()(clips).float().mean()
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
 
+    def inference(precision: torch.dtype) -> None:
+        with torch.inference_mode(), autocast(clips.device, precision):
+            network.eval()(clips)
+
+    precisions = {torch.float32, fast_precision(clips.device)}
     return {
-        job: max(
-            rate(partial(work, job == "training", p), batch, warm_up=1)
-            for p in {torch.float32, fast_precision(clips.device)}
-        )
-        for job in ("training", "inference")
+        job: max(clips_per_second(partial(work, precision), batch) for precision in precisions)
+        for job, work in {"training": training, "inference": inference}.items()
     }
+
+
+def _backbone() -> Any:
+    """MMAction2's `STGCN` class."""
+    sys.path.append(str(FOLDER))
+    warnings.filterwarnings("ignore", module="mmcv")
+    for missing in "drn", "drn.drn":  # the wheel imports these, and does not have them
+        module = types.ModuleType(missing)
+        vars(module)["DRN"] = None
+        sys.modules[f"mmaction.models.localizers.{missing}"] = module
+    from mmaction.models.backbones import STGCN
+
+    return STGCN
