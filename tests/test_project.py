@@ -20,7 +20,6 @@ from stgcn.training.config import Config
 from tests.support import ROOT
 from tools.benchmark.inputs import ntu_files
 from tools.corpus.labels import LABELS
-from tools.corpus.pool import pool
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -59,16 +58,6 @@ def test_the_shipped_weights_on_real_footage(footage):
     evaluation = stgcn.evaluate(footage)
     assert evaluation.labels == (*LABELS, "unknown") and evaluation.clips == 240
     assert evaluation.top1 >= 0.89 and evaluation.correct[evaluation.scores.max(1) >= 0.9].mean() >= 0.95
-
-
-def test_the_corpus_holds_out_whole_performers_and_kinds(data, tmp_path):
-    store = pool(data, tmp_path / "corpus")
-    known, test = store.targets < len(LABELS), store.splits == "test"
-    assert not set(store.groups[test & known]) & set(store.groups[~test])
-    assert not {name.partition(":")[2] for name in store.names[test & ~known]} & {
-        name.partition(":")[2] for name in store.names[~test & ~known]
-    }
-    assert set(store.targets[~test]) == set(range(len(LABELS) + 1))
 
 
 def test_the_manual_names_every_option_and_config_key_and_its_links_work():

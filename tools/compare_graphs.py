@@ -19,7 +19,7 @@ from stgcn.labels import UNKNOWN
 from stgcn.training.config import read_config
 from stgcn.training.plan import make_plan
 from stgcn.training.step import Stepper
-from tools.benchmark.peers import rate
+from tools.benchmark.measure import clips_per_second
 from tools.corpus.pool import pool
 
 _FIXED_GRAPHS = ("none", "anatomy", "uniform", "distance", "spatial", "kipf", "chebyshev", "hypergraph", "line")
@@ -66,7 +66,7 @@ def cost_cells(store: Store, config: dict[str, Any]) -> list[str]:
     def take_a_step() -> None:
         stepper(next(step_numbers), _TIMED_LEARNING_RATE)
 
-    speed = rate(take_a_step, plan.config.batch, seconds=_TIMED_SECONDS, warm_up=_WARM_UP_STEPS)
+    speed = clips_per_second(take_a_step, plan.config.batch, seconds=_TIMED_SECONDS, warm_up=_WARM_UP_STEPS)
     parameters = sum(parameter.numel() for parameter in plan.model.network.parameters())
     return [f"{speed:.0f}", f"{parameters / 1e6:.2f} M"]
 

@@ -92,7 +92,13 @@ class Benchmark:
         if peers.FOLDER.is_dir():
             theirs = {name: call(peers.mmaction, name, self.device, batch) for name in ("ST-GCN", "ST-GCN++")}
         for name, speeds in theirs.items():
-            yield f"{name}: {peers.FRAMES} frames, 2 bodies", f"{speeds['training']:.1f}", f"{speeds['inference']:.1f}", "", ""
+            yield (
+                f"{name}: {peers.FRAMES} frames, 2 bodies",
+                f"{speeds['training']:.1f}",
+                f"{speeds['inference']:.1f}",
+                "",
+                "",
+            )
 
         for frames, always_two in (64, False), (peers.FRAMES, True):
             store = inputs.ntu_store(self.made, clips, always_two)

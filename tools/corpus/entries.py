@@ -79,6 +79,8 @@ class Label(Action):
     synthetic: int = 0
     """How many clips to make from joint angles, with the `Inventor`'s method of the same name."""
     grafts: Grafts = Grafts(0)
+    footage: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each set of real videos that shows it, that set's names for it. The weights are validated on these."""
 
 
 @dataclass(frozen=True, kw_only=True)

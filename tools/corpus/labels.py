@@ -37,6 +37,7 @@ _ENTRIES = (
             Search(finders.lying_down, says=_FLOOR, unless=_NOT_FLOOR, turn=15),
         ],
         synthetic=300,
+        footage={"yoga": ["shavasana"]},
     ),
     Label(
         "walking",
@@ -53,6 +54,7 @@ _ENTRIES = (
             )
         ],
         grafts=Grafts(400, turn=1),
+        footage={"hmdb51": ["walk"], "jhmdb": ["walk"]},
     ),
     Label(
         "running",
@@ -70,6 +72,7 @@ _ENTRIES = (
         ],
         synthetic=300,
         grafts=Grafts(100, turn=2),
+        footage={"hmdb51": ["run"], "jhmdb": ["run"], "workouts": ["spot_jogging"]},
     ),
     Label(
         "jumping",
@@ -78,6 +81,7 @@ _ENTRIES = (
                 finders.jumps, says="jump|hop", unless=f"{_ACROBATIC}|jacks|kick|run|stool|chop|football|rain", turn=5
             )
         ],
+        footage={"jhmdb": ["jump"], "workouts": ["standing_jumps"]},
     ),
     Label(
         "jumping_jacks",
@@ -86,6 +90,7 @@ _ENTRIES = (
         segments={"JumpJack": finders.throughout},
         mocap=[Search(finders.jumping_jacks, says="jumping jacks", turn=5)],
         synthetic=300,
+        footage={"ucf101": ["JumpingJack"], "gym": ["jumping_jacks"], "workouts": ["jumping_jacks"]},
     ),
     Label(
         "jump_rope",
@@ -99,11 +104,13 @@ _ENTRIES = (
         recorded={"utd-mhad": ["wave"], "msr": ["high arm wave", "two hand wave"]},
         mocap=[Search(finders.waving, says="^wav", turn=10)],
         synthetic=300,
+        footage={"jhmdb": ["wave"]},
     ),
     Label(
         "clapping",
         recorded={"utd-mhad": ["clap"], "msr": ["hand clap"]},
         synthetic=300,
+        footage={"jhmdb": ["clap"]},
     ),
     Label(
         "punching",
@@ -112,6 +119,7 @@ _ENTRIES = (
         segments={"Box": finders.throughout},
         mocap=[Search(finders.punching, says="boxing|punch", unless="kick|,", turn=7)],
         synthetic=300,
+        footage={"ucf101": ["BoxingPunchingBag"], "ut-interaction": ["punch"]},
     ),
     Label(
         "kicking",
@@ -120,6 +128,12 @@ _ENTRIES = (
         recorded={"msr": ["forward kick", "side kick"]},
         mocap=[Search(finders.kicks, says="kick|geri", unless="flip|handstand|cartwheel|knee", turn=6)],
         synthetic=300,
+        footage={
+            "jhmdb": ["kick_ball"],
+            "kinetics": ["drop_kicking"],
+            "ut-interaction": ["kick"],
+            "workouts": ["side_kicks"],
+        },
     ),
     Label(
         "throwing",
@@ -130,6 +144,7 @@ _ENTRIES = (
             "msr": ["high throw"],
         },
         mocap=[Search(finders.throws, says="throw|baseball pitch", unless=",.*,|basketball|thrown|slap", turn=8)],
+        footage={"jhmdb": ["throw"], "kinetics": ["javelin_throw"], "ucf101": ["BaseballPitch"]},
     ),
     Label(
         "bending",
@@ -137,6 +152,7 @@ _ENTRIES = (
         segments={"ToeTouchOneHand": finders.bends, "ToeTouchTwoHands": finders.bends},
         mocap=[Search(finders.bends, says="pick|bend|deposit|lift|placing", unless="stretch|dance", turn=12)],
         synthetic=300,
+        footage={"jhmdb": ["pick"]},
     ),
     Label(
         "sitting_down",
@@ -144,6 +160,7 @@ _ENTRIES = (
         mocap=[Search(finders.sitting_down, says=_SEAT, unless=_NOT_SEAT, turn=14)],
         synthetic=300,
         grafts=Grafts(80, turn=4),
+        footage={"jhmdb": ["sit"]},
     ),
     Label(
         "standing_up",
@@ -154,6 +171,7 @@ _ENTRIES = (
         ],
         synthetic=300,
         grafts=Grafts(80, turn=5),
+        footage={"jhmdb": ["stand"]},
     ),
     Label(
         "falling",
@@ -163,6 +181,7 @@ _ENTRIES = (
             Search(finders.falls, says="fall", turn=16),
         ],
         synthetic=300,
+        footage={"hmdb51": ["fall_floor"]},
     ),
     Label(
         "squat",
@@ -173,12 +192,14 @@ _ENTRIES = (
         mocap=[Search(finders.squats, says="squat", unless="walk|jack", turn=11)],
         synthetic=300,
         grafts=Grafts(150, turn=3),
+        footage={"ucf101": ["BodyWeightSquats"], "workouts": ["squats"]},
     ),
     Label(
         "push_up",
         repeats=True,
         recorded={"penn-action": ["pushup"]},
         synthetic=300,
+        footage={"ucf101": ["PushUps"], "workouts": ["push_up"]},
     ),
     Label(
         "sit_up",
@@ -191,17 +212,20 @@ _ENTRIES = (
         repeats=True,
         recorded={"penn-action": ["pullup"]},
         synthetic=300,
+        footage={"jhmdb": ["pullup"], "ucf101": ["PullUps"], "gym": ["pull_ups"]},
     ),
     Label(
         "bench_press",
         repeats=True,
         recorded={"penn-action": ["bench_press"]},
         synthetic=300,
+        footage={"ucf101": ["BenchPress"]},
     ),
     Label(
         "golf_swing",
         recorded={"penn-action": ["golf_swing"], "msr": ["golf swing"]},
         mocap=[Search(finders.golf_swings, says="golf swing", unless="putt|plac|pick", turn=9)],
+        footage={"jhmdb": ["golf"]},
     ),
     Label(
         "tennis_stroke",
@@ -271,3 +295,7 @@ KINDS = (
 TABLE = {entry.name: entry for entry in _ENTRIES}
 LABELS = [name for name in TABLE if name != UNKNOWN]
 ACTIONS: tuple[Action, ...] = (*_ENTRIES, *KINDS)
+FOOTAGE_CLASSES = {
+    (dataset, name): entry.name for entry in _ENTRIES for dataset, names in entry.footage.items() for name in names
+}
+"""The label of each (set of videos, class) that has one."""
