@@ -59,12 +59,12 @@ class Losses:
         self._starts_with_keyframe = False
         self._is_encrypted = False
         self._coverage = Coverage(container)
-        self._track_ends: dict[int, tuple[float, float]] = {}
-        """For each track: when its latest packet starts, and when that ends."""
+        self._track_ends: dict[av.stream.Stream, tuple[int, int]] = {}
+        """For each track, in its own ticks: when its latest packet starts, and when the last one ends."""
 
         self._shown = array("d")
         self._keyframes = array("d")
-        self._last_frame_lasts = clock.step
+        self._latest_frame: av.VideoFrame | None = None
         self._glitched: list[float] = []
         self._awaited: dict[int, float] = {}
         """The time of each packet whose frame has not come out, by its timestamp."""
@@ -99,7 +99,7 @@ class Losses:
         if decoded.key_frame:
             self._keyframes.append(time)
         self._shown.append(time)
-        self._last_frame_lasts = max(self._step, float((decoded.duration or 0) * (decoded.time_base or 0)))
+        self._latest_frame = decoded
         if decoded.pts is not None:
             self._awaited.pop(decoded.pts, None)
         if self._decoder.is_glitched(decoded):
@@ -108,16 +108,16 @@ class Losses:
     def _note_track_end(self, packet: av.Packet) -> None:
         if packet.pts is None:
             return
-        tick = float(packet.time_base)
-        start = packet.pts * tick
-        previous_start, previous_end = self._track_ends.get(packet.stream_index, (start, start))
-        lasts = packet.duration * tick if packet.duration else start - previous_start
-        self._track_ends[packet.stream_index] = start, max(previous_end, start + lasts)
+        previous_start, previous_end = self._track_ends.get(packet.stream, (packet.pts, packet.pts))
+        lasts = packet.duration or packet.pts - previous_start
+        self._track_ends[packet.stream] = packet.pts, max(previous_end, packet.pts + lasts)
 
     @property
     def end(self) -> float:
         """When the latest frame ends."""
-        return self._shown[-1] + self._last_frame_lasts
+        ticks = self._latest_frame.duration if self._latest_frame else 0
+        lasts = float((ticks or 0) * (self._stream.time_base or 0))
+        return self._shown[-1] + max(self._step, lasts)
 
     def check_whole(self, name: str, length: Length) -> None:
         """Once the packets have run out: refuse a video that has no frames, or stops short."""
@@ -149,7 +149,8 @@ class Losses:
             return 0.0
         if length.covers is Covers.PICTURE:
             return length.seconds - self.end
-        return length.seconds - max([self.end, *(end for _, end in self._track_ends.values())])
+        ends = [float(end * (track.time_base or 0)) for track, (_, end) in self._track_ends.items()]
+        return length.seconds - max([self.end, *ends])
 
     def check_between(self, name: str, start: float, end: float) -> None:
         """Refuse a video that has lost a real share of the seconds from `start` to `end`, and warn of a lesser loss."""
@@ -181,6 +182,8 @@ class Losses:
         return unread_bytes > max(_HEADER_BYTES, _TOLERATED_SHARE * size)
 
     def _lost_frames(self) -> list[Stretch]:
+        if not self._awaited and not self._glitched:
+            return []
         shown = np.array([-math.inf, *self._shown, math.inf])
         # Measured, because the stated rate of interlaced video may count its fields.
         step = float(np.median(np.diff(self._shown))) if len(self._shown) > 1 else self._step
@@ -200,6 +203,8 @@ class Losses:
         before = shown[:-1]
         after = shown[1:]
         is_gap = after - before > 1.5 * self._step
+        if not is_gap.any():
+            return []
 
         def has_any(times: list[float]) -> np.ndarray:
             # Packets are stored out of the order in which they are shown, so `times` may be off by a few frames.

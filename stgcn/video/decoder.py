@@ -29,11 +29,9 @@ class Decoder:
         self._flags_dependants = self._codec.name == "hevc"
         if self._flags_dependants:
             self._codec.flags |= av.codec.context.Flags.output_corrupt
-        # The container's word on the shape of pixels overrules the codec's, until the codec announces a change.
-        self._pixel_aspect = float(stream.sample_aspect_ratio or 1)
+        self._stated_aspect = float(stream.sample_aspect_ratio or 1)
         self._announced_aspect: Fraction | None = None
-        self._orientation = Orientation()
-        self._has_decoded = False
+        self._display: Display | None = None
         self._oversized = 0
         self.failure: type[av.FFmpegError] | None = None
         """Why a packet was last refused, if any was."""
@@ -76,19 +74,19 @@ class Decoder:
             raise InputError(self._name, f"its frames grow outside the limit of {LIMITS['pixels']:,} pixels") from None
 
     def display_of(self, decoded: av.VideoFrame) -> Display:
-        """How to show a frame. To be asked of each in turn, since what one says holds for those that follow."""
-        matrix = decoded.side_data.get("DISPLAYMATRIX")
-        if matrix is not None:
-            self._orientation = Orientation.of(bytes(matrix))
-        elif decoded.key_frame:
-            self._orientation = Orientation()
+        """How to show a frame. To be asked of each in turn, since what a keyframe says holds until the next."""
+        if decoded.key_frame or self._display is None:
+            matrix = decoded.side_data.get("DISPLAYMATRIX")
+            orientation = Orientation() if matrix is None else Orientation.of(bytes(matrix))
+            self._display = Display(self._pixel_aspect(), orientation)
+        return self._display
 
-        # New pixels come with a keyframe, but are announced while the frames before that are still coming out.
-        announced = self._codec.sample_aspect_ratio
-        if not self._has_decoded:
-            self._announced_aspect = announced
-        elif decoded.key_frame and announced != self._announced_aspect:
-            self._announced_aspect = announced
-            self._pixel_aspect = float(announced or 1)
-        self._has_decoded = True
-        return Display(self._pixel_aspect, self._orientation)
+    def _pixel_aspect(self) -> float:
+        """The container's word overrules the codec's, until the codec announces a change."""
+        previous = self._announced_aspect
+        self._announced_aspect = self._codec.sample_aspect_ratio
+        if self._display is None:
+            return self._stated_aspect
+        if self._announced_aspect == previous:
+            return self._display.pixel_aspect
+        return float(self._announced_aspect or 1)
