@@ -19,7 +19,7 @@ from stgcn.text import some
 from stgcn.video.clock import Clock
 from stgcn.video.coverage import Coverage
 from stgcn.video.decoder import Decoder
-from stgcn.video.length import Covers, Length
+from stgcn.video.length import Covers, Length, Reach
 
 log = logging.getLogger(__name__)
 
@@ -59,8 +59,7 @@ class Losses:
         self._starts_with_keyframe = False
         self._is_encrypted = False
         self._coverage = Coverage(container)
-        self._track_ends: dict[av.stream.Stream, tuple[int, int]] = {}
-        """For each track, in its own ticks: when its latest packet starts, and when the last one ends."""
+        self._reach = Reach()
 
         self._shown = array("d")
         self._keyframes = array("d")
@@ -73,7 +72,7 @@ class Losses:
 
     def note_packet(self, packet: av.Packet) -> None:
         """Takes a packet of any track."""
-        self._note_track_end(packet)
+        self._reach.note(packet)
         if packet.stream_index != self._stream.index:
             self._coverage.note(packet, math.nan)
             return
@@ -93,9 +92,8 @@ class Losses:
             self._awaited[packet.pts] = time
 
     def note_frame(self, decoded: av.VideoFrame, time: float) -> None:
-        if not self._shown and not (self._starts_with_keyframe and self._decoder.failure):
-            # A recording may begin between keyframes, or need some frames to build up its picture. That is no loss.
-            self._awaited = {stamp: due for stamp, due in self._awaited.items() if due > time}
+        if not self._shown:
+            self._note_first_frame(time)
         if decoded.key_frame:
             self._keyframes.append(time)
         self._shown.append(time)
@@ -105,12 +103,11 @@ class Losses:
         if self._decoder.is_glitched(decoded):
             self._glitched.append(time)
 
-    def _note_track_end(self, packet: av.Packet) -> None:
-        if packet.pts is None:
-            return
-        previous_start, previous_end = self._track_ends.get(packet.stream, (packet.pts, packet.pts))
-        lasts = packet.duration or packet.pts - previous_start
-        self._track_ends[packet.stream] = packet.pts, max(previous_end, packet.pts + lasts)
+    def _note_first_frame(self, time: float) -> None:
+        """A recording may begin between keyframes, or need some frames to build up its picture. That is no loss."""
+        beginning_is_broken = self._starts_with_keyframe and self._decoder.failure is not None
+        if not beginning_is_broken:
+            self._awaited = {stamp: due for stamp, due in self._awaited.items() if due > time}
 
     @property
     def end(self) -> float:
@@ -149,8 +146,7 @@ class Losses:
             return 0.0
         if length.covers is Covers.PICTURE:
             return length.seconds - self.end
-        ends = [float(end * (track.time_base or 0)) for track, (_, end) in self._track_ends.items()]
-        return length.seconds - max([self.end, *ends])
+        return length.seconds - max(self.end, self._reach.seconds())
 
     def check_between(self, name: str, start: float, end: float) -> None:
         """Refuse a video that has lost a real share of the seconds from `start` to `end`, and warn of a lesser loss."""

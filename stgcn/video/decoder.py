@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, dropwhile
 
 import av
 
@@ -25,9 +25,9 @@ class Decoder:
         self._codec.options = pixel_limit()
         self._codec.thread_count = threads
         self._codec.thread_type = "SLICE" if threads == 1 else "AUTO"
-        # HEVC would hold back every frame from a lost one to the next keyframe. Others patch them up, as players do.
-        self._flags_dependants = self._codec.name == "hevc"
-        if self._flags_dependants:
+        self._is_hevc = self._codec.name == "hevc"
+        if self._is_hevc:
+            # It would drop all from a lost frame to the next keyframe. So told, it patches them up, and marks them.
             self._codec.flags |= av.codec.context.Flags.output_corrupt
         self._stated_aspect = float(stream.sample_aspect_ratio or 1)
         self._announced_aspect: Fraction | None = None
@@ -38,19 +38,17 @@ class Decoder:
 
     def frames(self, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
         """The frames in those of `packets` that are this track's."""
-        has_begun = False
-        for packet in chain(packets, [None]):
-            if packet is not None and packet.stream_index != self.stream.index:
-                continue
-            for decoded in self._decode(packet):
-                # Before the first keyframe there is nothing to patch a frame up from.
-                has_begun = has_begun or not (self._flags_dependants and decoded.is_corrupt)
-                if has_begun:
-                    yield decoded
+        own = (packet for packet in packets if packet.stream_index == self.stream.index)
+        frames = chain.from_iterable(map(self._decode, chain(own, [None])))
+        # Before the first keyframe there is nothing to patch a frame up from.
+        return dropwhile(self._is_patched_up, frames)
 
     def is_glitched(self, decoded: av.VideoFrame) -> bool:
         """Whether the frame's own data is damaged, and not just that of one which it builds on."""
-        return decoded.is_corrupt and not self._flags_dependants
+        return decoded.is_corrupt and not self._is_patched_up(decoded)
+
+    def _is_patched_up(self, decoded: av.VideoFrame) -> bool:
+        return self._is_hevc and decoded.is_corrupt
 
     def _decode(self, packet: av.Packet | None) -> list[av.VideoFrame]:
         """The frames that are ready after `packet`. None ends the track, and gives those that were held back."""

@@ -1,4 +1,4 @@
-"""How long a video's header says that it is."""
+"""How long a video's header says that it is, and how far its tracks really reach."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -26,6 +26,27 @@ class Length:
     seconds: float
     covers: Covers
     is_final: bool = True
+
+
+class Reach:
+    """Is shown the packets of all tracks, and knows when the longest of them ends."""
+
+    def __init__(self) -> None:
+        # For each track, in its own ticks.
+        self._latest_starts: dict[av.stream.Stream, int] = {}
+        self._ends: dict[av.stream.Stream, int] = {}
+
+    def note(self, packet: av.Packet) -> None:
+        if packet.pts is None:
+            return
+        track = packet.stream
+        since_previous = packet.pts - self._latest_starts.get(track, packet.pts)
+        end = packet.pts + (packet.duration or since_previous)
+        self._latest_starts[track] = packet.pts
+        self._ends[track] = max(end, self._ends.get(track, end))
+
+    def seconds(self) -> float:
+        return max((float(end * (track.time_base or 0)) for track, end in self._ends.items()), default=0.0)
 
 
 def stated_length(container: InputContainer, stream: av.VideoStream) -> Length:
