@@ -1,5 +1,7 @@
 """Which joints of footage are trained on, and what the user is told about it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import yaml
@@ -71,6 +73,16 @@ def test_joints_that_alone_tell_two_classes_apart_are_kept(tmp_path, layout, joi
     store = footage(tmp_path / "store", get_layout(layout), [joint, "left_knee"])
     plan = make_plan(store, {}, None)
     assert plan.model.layout == store.layout and joint in plan.joints_note
+
+
+def test_a_steady_trifle_beside_a_large_and_varied_movement_is_not_kept(tmp_path):
+    store = footage(tmp_path / "store", OPENPOSE, ["other"], count=10)
+    rows = store.rows.copy()
+    rng = np.random.default_rng(0)
+    raised = np.where(store.targets == 0, rng.uniform(0, 200, len(store)), 0)
+    rows[:, OPENPOSE.joints.index("left_elbow"), 1] -= np.repeat(raised, store.frames)
+    rows[np.repeat(store.targets == 0, store.frames), OPENPOSE.joints.index("left_ear"), 0] += 12
+    assert make_plan(replace(store, rows=rows), {}, None).model.layout.joints == BODY.joints
 
 
 def test_a_users_own_joints_are_kept_unless_a_config_cuts_them(tmp_path):

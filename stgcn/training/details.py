@@ -12,9 +12,11 @@ from stgcn.skeleton.layout import Layout
 from stgcn.training.examples import Examples
 from stgcn.windows.geometry import TIME, masked_mean, points_and_seen
 
-# The gap between two classes in one measure is that of their means, in standard deviations within a class.
+# Between two classes, a measure's shift is the difference of their means, in body sizes. Its gap is that shift in
+# standard deviations within a class.
 _LEAST_GAP = 1.0
 _TIMES_THE_BODYS_GAP = 2.0  # how much wider a detail's gap must be than the widest among the main joints
+_SHARE_OF_THE_BODYS_SHIFT = 0.25  # any less is a steady trifle, as when the ears show which way each class was filmed
 _FALSE_ALARMS = 0.01  # the chance that some detail shows such a gap by luck alone
 _LEAST_DEVIATION = 0.005  # in body sizes: about a pixel
 _FEWEST_CLIPS = 2  # that give a class a deviation
@@ -51,15 +53,16 @@ def classes_apart_in_details(examples: Examples, stored: Layout, body: Layout) -
     class_count, measure_count = of_details.means.shape
     comparisons = math.comb(class_count, 2) * measure_count
     for first in range(class_count):
-        gaps = _gaps(of_details, first)  # (classes, measures)
-        widest_of_body = _gaps(of_body, first).max(1, keepdims=True)
-        is_wide = gaps > np.maximum(_LEAST_GAP, _TIMES_THE_BODYS_GAP * widest_of_body)
+        shifts, gaps = _shifts_and_gaps(of_details, first)
+        body_shifts, body_gaps = _shifts_and_gaps(of_body, first)
+        is_wide = gaps > np.maximum(_LEAST_GAP, _TIMES_THE_BODYS_GAP * body_gaps.max(1, keepdims=True))
+        is_large = shifts > _SHARE_OF_THE_BODYS_SHIFT * body_shifts.max(1, keepdims=True)
 
         # Student's t-test, with Bonferroni's correction.
         counts = np.maximum(of_details.counts, _FEWEST_CLIPS)
         t = gaps / np.sqrt(1 / counts[first] + 1 / counts)
         chance = 2 * stdtr(counts[first] + counts - 2, -t)
-        telling = is_wide & (chance < _FALSE_ALARMS / comparisons)
+        telling = is_wide & is_large & (chance < _FALSE_ALARMS / comparisons)
         if telling.any():
             second, measure = np.unravel_index((gaps * telling).argmax(), gaps.shape)
             return Apart(first, int(second), stored.joints[details[measure % len(details)]])
@@ -98,10 +101,11 @@ def _statistics(measures: np.ndarray, targets: np.ndarray) -> _Statistics:
     return _Statistics(*map(np.array, zip(*by_class)))
 
 
-def _gaps(statistics: _Statistics, first: int) -> np.ndarray:
-    """(classes, measures): from the class `first` to every class; 0 where either has too few clips to tell."""
+def _shifts_and_gaps(statistics: _Statistics, first: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each (classes, measures): from the class `first` to every class; 0 where either has too few clips to tell."""
     counts, means, squares = statistics
+    can_tell = np.minimum(counts[first], counts) >= _FEWEST_CLIPS
+    shifts = np.where(can_tell, np.abs(means - means[first]), 0)
     degrees_of_freedom = np.maximum(counts[first] + counts - 2, 1)
     deviations = np.sqrt((squares[first] + squares) / degrees_of_freedom)
-    gaps = np.abs(means - means[first]) / np.maximum(deviations, _LEAST_DEVIATION)
-    return np.where(np.minimum(counts[first], counts) >= _FEWEST_CLIPS, gaps, 0)
+    return shifts, shifts / np.maximum(deviations, _LEAST_DEVIATION)
