@@ -17,7 +17,6 @@ from stgcn.datasets.store import write_store
 from stgcn.figure import moves
 from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.sequence import Skeletons
-from stgcn.video.reader import read_frames  # noqa: F401
 
 ROOT = Path(__file__).parents[1]
 BODY = get_layout("body13")

@@ -19,8 +19,9 @@ from stgcn.timeline.clips import clip_scores
 from stgcn.training import step
 from stgcn.training.config import read_config
 from stgcn.training.plan import make_plan
+from stgcn.video.reader import read_frames
 from stgcn.windows.bank import Bank
-from tests.support import QUICK, gesture_store, read_frames
+from tests.support import QUICK, gesture_store
 
 CUDA = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 MPS = pytest.mark.skipif(not torch.mps.is_available(), reason="no MPS device")

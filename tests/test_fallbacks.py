@@ -24,8 +24,9 @@ from stgcn.timeline.clips import clip_scores
 from stgcn.training import step
 from stgcn.training.config import read_config
 from stgcn.training.plan import make_plan
+from stgcn.video.reader import read_frames
 from stgcn.windows.bank import Bank
-from tests.support import QUICK, ROOT, pixels, read_frames
+from tests.support import QUICK, ROOT, pixels
 
 STAND_IN = torch.device("cpu", 0)
 """A device that works, and that our code does not take for the plain `CPU`."""

@@ -22,7 +22,8 @@ from stgcn.datasets.store import Store
 from stgcn.errors import StgcnError
 from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
-from tests.support import QUICK, finish, read_frames, require, start, wait_for
+from stgcn.video.reader import read_frames
+from tests.support import QUICK, finish, require, start, wait_for
 from tools import fuzz
 from tools.benchmark.inputs import ntu_files
 

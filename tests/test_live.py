@@ -17,7 +17,8 @@ from stgcn.output.drawing import annotated
 from stgcn.output.lettering import tag
 from stgcn.pose.blazepose import LAYOUT
 from stgcn.timeline.results import Sighting
-from stgcn.video.reader import Frame, read_frames
+from stgcn.video.frame import Frame
+from stgcn.video.reader import read_frames
 from tests.support import encode, finish, pixels, require, start
 
 

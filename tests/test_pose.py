@@ -16,7 +16,8 @@ from stgcn.pose import models as pose_models
 from stgcn.pose.options import PoseOptions
 from stgcn.skeleton.sequence import body_centre
 from stgcn.tracks.extraction import Extractor
-from stgcn.video.reader import Frame, read_frames
+from stgcn.video.frame import Frame
+from stgcn.video.reader import read_frames
 from tests.support import BODY, encode
 
 STILLS = ["jumping_jacks/webavarnj_01", "sitting_down/icesi_03", "squat/gym_07", "walking/icesi_09", "pull_up/gym_17"]

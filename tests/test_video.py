@@ -11,7 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stgcn.errors import InputError, WriteError
-from stgcn.video.reader import Frame, Pace, Video, read_frames
+from stgcn.video.frame import Frame
+from stgcn.video.pace import Pace
+from stgcn.video.reader import Video, read_frames
 from stgcn.video.writer import video_writer
 from tests.support import encode
 from tests.videos import copy_packets, make_video, moving_pattern, pictures_of

@@ -21,7 +21,9 @@ from stgcn.pose.options import PoseOptions
 from stgcn.timeline.results import Result
 from stgcn.tracks.cache import cached_tracks
 from stgcn.tracks.extraction import Extractor
-from stgcn.video.reader import Frame, Pace, read_frames
+from stgcn.video.frame import Frame
+from stgcn.video.pace import Pace
+from stgcn.video.reader import read_frames
 from stgcn.video.writer import video_writer
 from tools.corpus.labels import FOOTAGE_CLASSES, LABELS
 from tools.corpus.pool import pool

@@ -27,7 +27,8 @@ from stgcn.tracks.cache import cached_tracks
 from stgcn.tracks.extraction import Extractor
 from stgcn.tracks.main_people import by_prominence
 from stgcn.tracks.recording import Tracks
-from stgcn.video.reader import SUFFIXES, Video
+from stgcn.video.finding import SUFFIXES
+from stgcn.video.reader import Video
 
 # A stretch may end a little after its video, since people round. Later than both of these, its end is no time.
 _ROUNDING_SECONDS = 1.5

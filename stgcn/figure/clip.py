@@ -8,7 +8,7 @@ import numpy as np
 
 from stgcn.figure import moves
 from stgcn.figure.painting import SHIRTS, paint, room
-from stgcn.video.reader import Frame
+from stgcn.video.frame import Frame
 from stgcn.video.writer import video_writer
 
 

@@ -10,7 +10,8 @@ from stgcn.output.drawing import annotated
 from stgcn.parallel import ahead, progress
 from stgcn.timeline.results import Person, Result, Segment, Sighting
 from stgcn.tracks.timing import Timing
-from stgcn.video.reader import Frame, Video
+from stgcn.video.frame import Frame
+from stgcn.video.reader import Video
 from stgcn.video.writer import video_writer
 
 _ROUNDING = 1e-3  # seconds: a segment's times are rounded, and a frame's are not

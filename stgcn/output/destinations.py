@@ -6,7 +6,7 @@ from pathlib import Path
 
 from stgcn.errors import UsageError
 from stgcn.files import PathLike
-from stgcn.video.reader import SUFFIXES, find_videos
+from stgcn.video.finding import SUFFIXES, find_videos
 from stgcn.video.writer import check_video_name
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from stgcn.output.lettering import Colour, tag
 from stgcn.skeleton.layout import Layout
 from stgcn.timeline.results import Sighting
-from stgcn.video.reader import Frame
+from stgcn.video.frame import Frame
 
 _PEOPLE: tuple[Colour, ...] = (
     (0, 114, 178),

@@ -11,7 +11,7 @@ from typing import Self
 from stgcn.output.drawing import annotated
 from stgcn.output.window import Display
 from stgcn.timeline.results import FrameResult
-from stgcn.video.reader import Frame
+from stgcn.video.frame import Frame
 from stgcn.video.writer import video_writer
 
 _FRAMES_TIMED = 30

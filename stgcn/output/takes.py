@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from stgcn.errors import UsageError
 from stgcn.files import check_writable, unused, visible_files
 from stgcn.limits import number
-from stgcn.video.reader import Frame
+from stgcn.video.frame import Frame
 from stgcn.video.writer import video_writer
 
 log = logging.getLogger(__name__)

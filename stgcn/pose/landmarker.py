@@ -14,7 +14,7 @@ from stgcn.pose.flatbuffer import pack, unpack
 from stgcn.pose.litert import native_logs_hidden
 from stgcn.pose.models import PoseModels
 from stgcn.pose.source import FrameByFrame
-from stgcn.video.reader import Frame
+from stgcn.video.frame import Frame
 
 _RELEASES_WITHOUT_METRICS = ("0.10.30", "0.10.31", "0.10.32", "0.10.33")
 _METADATA = b"TFLITE_METADATA"

@@ -10,7 +10,7 @@ from stgcn.pose.clothes import clothes
 from stgcn.skeleton.identities import Identities
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.visibility import is_seen
-from stgcn.video.reader import Frame
+from stgcn.video.frame import Frame
 
 Poses = dict[int, np.ndarray]
 """The people of one frame by id, each (joints, 3): x and y in the source's pixels, and a confidence, 0 if unseen."""

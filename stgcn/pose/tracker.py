@@ -14,7 +14,7 @@ from stgcn.pose.scene import Scene
 from stgcn.pose.search import Search
 from stgcn.pose.source import Poses, Tracker, settled
 from stgcn.skeleton.identities import Identities, Identity
-from stgcn.video.reader import Frame
+from stgcn.video.frame import Frame
 
 _PATIENCE = 0.6  # seconds for which a faint pose is followed
 _PATIENCE_BACKWARDS = 0.3

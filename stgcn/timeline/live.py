@@ -14,7 +14,8 @@ from stgcn.timeline.pairs import neighbours, together
 from stgcn.timeline.results import FrameResult, Sighting
 from stgcn.tracks.linking import BRIEFEST
 from stgcn.tracks.main_people import by_prominence
-from stgcn.video.reader import Frame, Pace
+from stgcn.video.frame import Frame
+from stgcn.video.pace import Pace
 from stgcn.windows.bank import Bank
 
 _LABEL_RATE = 7.5  # times a second

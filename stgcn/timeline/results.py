@@ -9,7 +9,7 @@ from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
 
 if TYPE_CHECKING:
-    from stgcn.video.reader import Frame
+    from stgcn.video.frame import Frame
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,9 @@ from stgcn.pose.source import Poses, Tracker
 from stgcn.tracks.linking import TrackBuilder
 from stgcn.tracks.recording import Tracks
 from stgcn.tracks.timing import WHOLE, Timing
-from stgcn.video.reader import Frame, Pace, Video
+from stgcn.video.frame import Frame
+from stgcn.video.pace import Pace
+from stgcn.video.reader import Video
 
 POSE_RATE = 15
 """Poses a second: as often as the network samples them."""

@@ -21,7 +21,8 @@ from stgcn.tracks.extraction import POSE_RATE, Extractor
 from stgcn.tracks.given import KeypointReader
 from stgcn.tracks.linking import identify
 from stgcn.tracks.options import AxisKeywords, KeypointOptions
-from stgcn.video.reader import Frame, Pace
+from stgcn.video.frame import Frame
+from stgcn.video.pace import Pace
 
 _TOO_SLOW = 1.0  # seconds between frames, from which no motion can be seen
 _TOO_SLOW_RUNNING = 3  # so many such steps, and never a shorter one, show that the times are not seconds

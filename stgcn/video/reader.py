@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import av
 from av.container import InputContainer
 
 from stgcn.errors import InputError
-from stgcn.files import PathLike, visible_files
+from stgcn.files import PathLike
 from stgcn.limits import LIMITS, check_limit
 from stgcn.video.clock import Clock
 from stgcn.video.container import open_file
@@ -20,9 +19,6 @@ from stgcn.video.length import stated_length
 from stgcn.video.picture import Picture, Renderer
 from stgcn.video.track import Track
 
-SUFFIXES = frozenset(
-    f".{name}" for name in ("3gp asf avi flv gif m2ts m4v mkv mov mp4 mpeg mpg mts ogv ts webm wmv").split()
-)
 _USUAL_FPS = 30
 """Taken for a video that states no rate; and the rate at which the limit on frames is one on time."""
 _SEEKS_ROUGHLY = ("mpegts", "mpeg")
@@ -131,31 +127,3 @@ def read_frames(path: PathLike) -> list[Frame]:
     """Every frame of a video file that is short enough to hold in memory."""
     with Video.file(path) as video:
         return [picture.frame for picture in video.pictures()]
-
-
-def find_videos(paths: Iterable[PathLike]) -> Iterator[Path]:
-    """Files as they are given, and for a folder the videos below it. A folder with none is given as it is."""
-    for path in map(Path, paths):
-        videos = []
-        if path.is_dir():
-            videos = [file for file in visible_files(path) if file.suffix.lower() in SUFFIXES]
-        yield from videos or [path]
-
-
-class Pace:
-    """Picks, from rising times, about `rate` a second."""
-
-    _EARLY = 0.2
-    """How much of a period early a time may be. Without it, jitter would halve a rate that is just met."""
-
-    def __init__(self, rate: float) -> None:
-        self._period = 1 / rate
-        self._due = -math.inf
-
-    def is_due(self, time: float) -> bool:
-        if time < self._due - self._EARLY * self._period:
-            return False
-        if time >= self._due + self._period:
-            self._due = time  # after a gap, count afresh rather than catch up
-        self._due += self._period
-        return True

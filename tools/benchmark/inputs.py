@@ -29,7 +29,7 @@ def video(folder: Path, people: int, seconds: float, size: tuple[int, int] = (12
 
     from stgcn.figure import moves
     from stgcn.figure.clip import Actor, drawn_frames
-    from stgcn.video.reader import Frame
+    from stgcn.video.frame import Frame
     from stgcn.video.writer import video_writer
 
     path = folder / f"{people}-people-{seconds:g}s-{size[0]}x{size[1]}-{take}.mp4"
