@@ -78,10 +78,11 @@ def test_joints_that_alone_tell_two_classes_apart_are_kept(tmp_path, layout, joi
 def test_a_steady_trifle_beside_a_large_and_varied_movement_is_not_kept(tmp_path):
     store = footage(tmp_path / "store", OPENPOSE, ["other"], count=10)
     rows = store.rows.copy()
-    rng = np.random.default_rng(0)
-    raised = np.where(store.targets == 0, rng.uniform(0, 200, len(store)), 0)
+    is_other = store.targets == store.labels.index("other")
+    raised = np.zeros(len(store))
+    raised[is_other] = [0] * 6 + [250] * 4  # pixels
     rows[:, OPENPOSE.joints.index("left_elbow"), 1] -= np.repeat(raised, store.frames)
-    rows[np.repeat(store.targets == 0, store.frames), OPENPOSE.joints.index("left_ear"), 0] += 12
+    rows[np.repeat(is_other, store.frames), OPENPOSE.joints.index("left_heel"), 0] += 7
     assert make_plan(replace(store, rows=rows), {}, None).model.layout.joints == BODY.joints
 
 

@@ -15,8 +15,8 @@ from stgcn.windows.geometry import TIME, masked_mean, points_and_seen
 # Between two classes, a measure's shift is the difference of their means, in body sizes. Its gap is that shift in
 # standard deviations within a class.
 _LEAST_GAP = 1.0
-_TIMES_THE_BODYS_GAP = 2.0  # how much wider a detail's gap must be than the widest among the main joints
-_SHARE_OF_THE_BODYS_SHIFT = 0.25  # any less is a steady trifle, as when the ears show which way each class was filmed
+_TIMES_THE_BODYS_GAP = 3.0  # how much wider a detail's gap must be than the widest among the main joints
+_SHARE_OF_THE_BODYS_SHIFT = 0.15  # any less is a steady trifle, as when the ears show which way each class was filmed
 _FALSE_ALARMS = 0.01  # the chance that some detail shows such a gap by luck alone
 _LEAST_DEVIATION = 0.005  # in body sizes: about a pixel
 _FEWEST_CLIPS = 2  # that give a class a deviation
