@@ -164,9 +164,19 @@ def test_split_folders_at_any_depth(read, meanings):
     assert contents(store) == {f"{folder}/a.npy": meaning for folder, meaning in meanings.items()}
 
 
-@pytest.mark.parametrize("folders", [("train/hop", "unseen/hop"), ("hop", "sit", "unseen/hop"), ("train", "bus")])
+@pytest.mark.parametrize(
+    "folders",
+    [
+        ("train/hop", "unseen/hop"),
+        ("hop/train", "hop/unseen"),
+        ("hop", "sit", "unseen/hop"),
+        ("train", "bus"),
+        ("valid", "invalid"),
+        ("train/hop/test",),
+    ],
+)
 def test_a_folder_that_could_be_a_class_or_a_split_is_refused(read, folders):
-    with pytest.raises(StgcnError, match=r"class .*a split"):
+    with pytest.raises(StgcnError, match=r"a class or a split|two splits"):
         read({f"{folder}/a.npy": JACKS for folder in folders})
 
 

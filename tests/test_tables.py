@@ -81,6 +81,7 @@ def test_an_unknown_encoding_is_refused(read):
         ("start,end,video_duration", "2,5,60"),
         ("start_ms,end_ms", "2000,5000"),
         ("Start [ms],durationMillis", "2000,3000"),
+        ("start,end", "2000 ms,5 s"),
         ("starttime,endtime", "2,5"),
         ("t_start,t_end", "2,5"),
         ("start_frame,end_frame", "50,125"),

@@ -1,6 +1,7 @@
 """What the columns of a table of labels mean. One that may change a row's meaning is understood, or refused."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 from stgcn.datasets.sheet import Sheet
@@ -41,6 +42,7 @@ _UNITS = {
     FRAMES: {"frame", "frames"},
 }
 _FILLING = {"time", "t", "timestamp", "at", "in", "number", "no", "index", "idx", "segment", "clip", "action"}
+_NAME = re.compile(r"[^\W\d]{2}")  # two letters in a row
 _RUN_TOGETHER = re.compile(r"\b(start|begin|end|stop)(time|frame|sec|ms)\b")
 
 # Words in the headings that we do not know. The first kind outweighs the others.
@@ -72,28 +74,19 @@ def roles_in(header: list[str]) -> set[str]:
 def columns_of(sheet: Sheet, source: object) -> dict[str, Column]:
     """The column for each role that the table has: those of `_HEADINGS` and `_TIME_ROLES`."""
     candidates = _candidates(sheet.header)
-    columns = {}
-    for role, ranked in candidates.items():
-        best = ranked[min(ranked)]
-        if len(best) > 1:
-            headings = " and ".join(f"'{column.heading}'" for column in best[:2])
-            raise InputError(source, f"more than one column could be the {role} ({headings}); rename the others")
-        columns[role] = best[0]
+    columns = {role: _best(role, ranked, source) for role, ranked in candidates.items()}
+    people = _cells(sheet, columns["person"]) if "person" in columns else []
+    if "subject" not in columns and people and all(map(_NAME.search, people)):
+        columns["subject"] = columns.pop("person")  # `ann` says who performs, and not which person in the picture
 
-    has_names = "person" in columns and any(re.search(r"[^\W\d]{2}", cell) for cell in _cells(sheet, columns["person"]))
-    if has_names and "subject" not in columns:  # `ann` says who performs, and not which of the people in the picture
-        columns["subject"] = columns.pop("person")
-
-    understood = {column.index for ranked in candidates.values() for rank in ranked.values() for column in rank}
-    taken = {column.index for column in columns.values()}
+    for _, column in candidates.get("split", [])[1:]:
+        if any(map(is_split, _cells(sheet, column))):
+            raise refusal(column, "only one column can give the split", source)
+    understood = {column.index for ranked in candidates.values() for _, column in ranked}
     unknown = [Column(index, heading) for index, heading in enumerate(sheet.header) if index not in understood]
     for column in unknown:
         if advice := _why_it_matters(column, _cells(sheet, column), columns):
             raise refusal(column, advice, source)
-    for rank in candidates.get("split", {}).values():
-        for column in rank:
-            if column.index not in taken and any(map(is_split, _cells(sheet, column))):
-                raise refusal(column, "only one column can give the split", source)
     _check_for_a_stretch(sheet, unknown, columns, source)
     return columns
 
@@ -135,22 +128,27 @@ def _time_role(heading: str) -> tuple[str, str] | None:
     return roles[0], units[0] if units else "seconds"
 
 
-def _candidates(header: list[str]) -> dict[str, dict[int, list[Column]]]:
-    """For each role, the columns that could have it, by rank. The lowest rank is taken."""
-    candidates: dict[str, dict[int, list[Column]]] = {}
-
-    def add(role: str, rank: int, column: Column) -> None:
-        candidates.setdefault(role, {}).setdefault(rank, []).append(column)
-
+def _candidates(header: list[str]) -> dict[str, list[tuple[int, Column]]]:
+    """For each role, the columns that could have it, each with its rank. The best, which is the lowest, comes first."""
+    candidates = defaultdict(list)
     for index, heading in enumerate(header):
         if role := _role(heading, _HEADINGS):
-            add(role, 0, Column(index, heading))
+            candidates[role].append((0, Column(index, heading)))
         elif role := _role(heading, _SECOND_CHOICES):
-            add(role, 1, Column(index, heading))
+            candidates[role].append((1, Column(index, heading)))
         elif timing := _time_role(heading):
             role, unit = timing
-            add(role, list(_UNITS).index(unit), Column(index, heading, unit))
-    return candidates
+            candidates[role].append((list(_UNITS).index(unit), Column(index, heading, unit)))
+    return {role: sorted(ranked, key=lambda candidate: candidate[0]) for role, ranked in candidates.items()}
+
+
+def _best(role: str, ranked: list[tuple[int, Column]], source: object) -> Column:
+    best_rank, best = ranked[0]
+    for rank, other in ranked[1:]:
+        if rank == best_rank:
+            reason = f"both '{best.heading}' and '{other.heading}' could be the {role}"
+            raise InputError(source, f"more than one column fits: {reason}; rename one")
+    return best
 
 
 def _cells(sheet: Sheet, column: Column) -> list[str]:

@@ -1,5 +1,6 @@
 """What the folders above a clip say: its class, and its split."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -30,7 +31,9 @@ def places_of(folders: Iterable[PurePosixPath], source: object, notes: Notes) ->
     """
     folders = sorted(set(folders))
     wrappers = _wrappers([folder.parts for folder in folders])
-    _check_top_folders([folder.parts[wrappers:] for folder in folders], source)
+    labelled = [folder for folder in folders if not any(name.lower() in _UNLABELLED for name in folder.parts)]
+    _check_neighbours_of_splits(labelled, source)
+    _check_classes_within_classes(labelled, source)
     splits = splits_of(folders)
 
     places = {}
@@ -41,6 +44,8 @@ def places_of(folders: Iterable[PurePosixPath], source: object, notes: Notes) ->
         if not depths:
             places[folder] = Place(split=splits[folder])
             continue
+        if split_depth is not None and any(_is_split_folder(folder.parts[depth]) for depth in depths[1:]):
+            raise InputError(source, f"'{folder}' lies in two splits; rename one of those folders")
         class_folder = PurePosixPath(*folder.parts[: depths[0] + 1])
         label = None if class_folder.name.lower() in _UNLABELLED else class_folder.name
         places[folder] = Place(label, splits[folder], class_folder)
@@ -89,18 +94,33 @@ def _wrappers(paths: list[Parts]) -> int:
     return depth if wraps_all and has_classes_below else 0
 
 
-def _check_top_folders(paths: list[Parts], source: object) -> None:
-    """Refuse a top folder that could be a class or a split, since a wrong guess trains on what is held out."""
-    paths = [path for path in paths if path and path[0].lower() not in _UNLABELLED]
-    splits = splits_named(path[0] for path in paths if _is_split_folder(path[0]))
-    training = [path for path in paths if splits.get(path[0]) == "train"]
-    others = [path for path in paths if path[0] not in splits]
-    if training and others:
-        reason = f"'{others[0][0]}' lies beside '{training[0][0]}', so one of them is neither a class nor a split"
-        raise InputError(source, f"{reason}; name the splits train, val and test, and put the classes inside them")
+def _check_neighbours_of_splits(folders: list[PurePosixPath], source: object) -> None:
+    """Refuse a folder that could be a class or a split, since a wrong guess trains on what is held out."""
+    children = defaultdict(set)
+    for folder in folders:
+        split_depth = _split_depth(folder.parts)
+        for depth, name in enumerate(folder.parts):
+            if split_depth is None or depth <= split_depth:
+                children[PurePosixPath(*folder.parts[:depth])].add(name)
 
-    classes = {label_key(path[0]) for path in others}
-    for top, inner, *_ in (path for path in others if len(path) > 1):
-        if label_key(inner) in classes - {label_key(top)}:
+    for parent, names in children.items():
+        splits = splits_named(sorted(filter(_is_split_folder, names)))
+        others = sorted(names - splits.keys())
+        for name, split in splits.items():
+            may_be_a_class = split == "val" and not parent.parts and PurePosixPath(name) in folders  # as `valid` may
+            if others and (split == "train" or may_be_a_class):
+                raise InputError(
+                    source,
+                    f"'{parent / others[0]}' lies beside '{parent / name}', so one could be a class or a split; "
+                    "name the splits train, val and test, and give every clip a class folder with another name",
+                )
+
+
+def _check_classes_within_classes(folders: list[PurePosixPath], source: object) -> None:
+    """Refuse a top folder that holds classes, though its name is not one that we know for a split."""
+    paths = [folder.parts for folder in folders if folder.parts and not _is_split_folder(folder.parts[0])]
+    classes = {label_key(path[0]) for path in paths}
+    for top, inner, *_ in (path for path in paths if len(path) > 1):
+        if label_key(inner) in classes and label_key(inner) != label_key(top):
             reason = f"'{top}' holds a folder of the class '{inner}', so it could be a class or a split"
             raise InputError(source, f"{reason}; name it val or test, or rename '{top}/{inner}'")

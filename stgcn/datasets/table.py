@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -100,7 +101,7 @@ class _Table:
         row = {role: self._sheet.rows[line][column.index] for role, column in self._columns.items()}
         try:
             if not row["video"]:
-                raise ValueError("no video is named")
+                raise ValueError("no video is named; if these are units, put them in the headings, as in start_ms")
             folder = self._path.parent
             file = _locate(folder, row["video"])
             video = (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
@@ -203,9 +204,11 @@ def _person(text: str) -> int | None:
 
 
 def _rate(text: str) -> float:
-    if not re.fullmatch(r"0*[1-9]\d{0,3}([.,]\d*)?", text):
-        raise ValueError(f"the fps '{text}' is not a frame rate such as 25 or 29.97")
-    return float(text.replace(",", "."))
+    with suppress(ValueError):
+        rate = float(unicodedata.normalize("NFKC", text).replace(",", "."))
+        if 0 < rate < math.inf:
+            return rate
+    raise ValueError(f"the fps '{text}' is not a frame rate such as 25 or 29.97")
 
 
 def _meaning(role: str, column: Column) -> str:

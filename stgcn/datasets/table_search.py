@@ -30,6 +30,8 @@ def find_tables(listing: Listing, clips: Sequence[Entry], options: ReadOptions) 
         return candidates
     tables = []
     for entry in candidates:
+        if not entry.file.is_file():  # a broken link
+            continue
         text = _beginning(entry, options)
         if has_labels(text):
             tables.append(entry)

@@ -9,13 +9,13 @@ _TIME = re.compile(
     r"""\+?
     (?: (?: (?P<hours>\d+): )? (?P<minutes>\d+): )?
     (?P<seconds> \d+ (?:[.,]\d*)? (?:e[+-]?\d{1,2})? | [.,]\d+ )
-    \ ?s?""",
+    \ ? (?P<unit> m?s )?""",
     re.VERBOSE,
 )
 
 
 def parse_time(text: str) -> float:
-    """Seconds, from `65.2`, `65,2`, `1:05.2` or `0:01:05.2`. Anything else raises a ValueError."""
+    """Seconds, from `65.2`, `65,2`, `1:05.2`, `0:01:05.2` or `65200 ms`. Anything else raises a ValueError."""
     plain = unicodedata.normalize("NFKC", text).strip().lower()
     match = _TIME.fullmatch(_THOUSANDS_SEPARATOR.sub(r"\1", plain))
     if not match:
@@ -23,6 +23,8 @@ def parse_time(text: str) -> float:
     hours = float(match["hours"] or 0)
     minutes = float(match["minutes"] or 0)
     seconds = float(match["seconds"].replace(",", "."))
+    if match["unit"] == "ms":
+        seconds /= 1000
     return hours * 3600 + minutes * 60 + seconds
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -68,12 +69,7 @@ def _from_tables(tables: list[Entry], videos: list[Entry], options: ReadOptions)
         advice = "frame numbers belong in columns named start_frame and end_frame"
         raise UsageError(f"{tables[0]}: no row needs --fps; {advice}")
 
-    if not any(excerpt.split for excerpt in excerpts):
-        folders = {excerpt.video: _folder_within_the_dataset(excerpt) for excerpt in excerpts}
-        splits = splits_of(folders.values())
-        if len(set(splits.values())) > 1:
-            note_split_folders(folders.values(), notes)
-            excerpts = [replace(excerpt, split=splits[folders[excerpt.video]]) for excerpt in excerpts]
+    excerpts = _with_their_folders_splits(excerpts, notes)
     excerpts = [replace(excerpt, subject=excerpt.subject or excerpt.video) for excerpt in excerpts]
 
     listed = {excerpt.file.resolve() for excerpt in excerpts}
@@ -90,10 +86,18 @@ def _own_frame_rate(video: Path) -> float:
         return RATE  # it is reported, and skipped, when its poses are wanted
 
 
-def _folder_within_the_dataset(excerpt: Excerpt) -> PurePosixPath:
-    """Without a folder that is named like the label, since a class may be called `train`."""
-    parts = PurePosixPath(excerpt.video).parent.parts
-    return PurePosixPath(*(part for part in parts if part != excerpt.label))
+def _with_their_folders_splits(excerpts: list[Excerpt], notes: Notes) -> list[Excerpt]:
+    """A row that gives no split has that of its video's folder. Folders that all rows share say nothing."""
+    paths = [PurePosixPath(excerpt.video).parent.parts for excerpt in excerpts]
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*paths))))
+    folders = {}
+    for excerpt, path in zip(excerpts, paths):
+        if not excerpt.split:
+            names = [name for name in path[shared:] if name != excerpt.label]  # a class may be called `train`
+            folders[excerpt] = PurePosixPath(*names)
+    splits = splits_of(folders.values())
+    note_split_folders(folders.values(), notes)
+    return [excerpt if excerpt.split else replace(excerpt, split=splits[folders[excerpt]]) for excerpt in excerpts]
 
 
 def _from_folders(listing: Listing, videos: list[Entry], options: ReadOptions) -> Dataset:
@@ -183,13 +187,9 @@ def _clip(excerpt: Excerpt, tracks: Tracks | str) -> Clip | Skipped:
         return failed(tracks)
     ends_late = math.inf > excerpt.end > tracks.duration + max(_ROUNDING_SECONDS, _ROUNDING_SHARE * tracks.duration)
     starts_late = excerpt.start >= tracks.duration
-    if excerpt.may_be_frames and ends_late and (not starts_late or excerpt.end > _FAR_BEYOND * tracks.duration):
-        raise InputError(
-            excerpt.may_be_frames,
-            f"it ends at {excerpt.end:g} s, but {excerpt.video} lasts {tracks.duration:.1f} s. For frame numbers or "
-            "milliseconds, name the columns start_frame and end_frame, or start_ms and end_ms. "
-            "For the rest of the video, leave the end empty",
-        )
+    is_only_a_wrong_row = starts_late and excerpt.end <= _FAR_BEYOND * tracks.duration
+    if excerpt.may_be_frames and ends_late and not is_only_a_wrong_row:
+        raise _not_seconds(excerpt, tracks.duration)
     if starts_late:
         return failed(f"starts after the video ends, at {tracks.duration:.1f} s")
 
@@ -207,5 +207,15 @@ def _clip(excerpt: Excerpt, tracks: Tracks | str) -> Clip | Skipped:
             left_out.append(OTHER_PEOPLE)
     else:
         skeletons = Skeletons.of(np.zeros((0, 1, len(tracks.layout), 2)), tracks.layout)
-    file = str(excerpt.file)
-    return Clip(excerpt.name, excerpt.label, skeletons, excerpt.split, excerpt.subject, 1.0, file, tuple(left_out))
+    clip = Clip(excerpt.name, excerpt.label, skeletons, excerpt.split, excerpt.subject)
+    return replace(clip, file=str(excerpt.file), left_out=tuple(left_out))
+
+
+def _not_seconds(excerpt: Excerpt, duration: float) -> InputError:
+    """It stops the whole table, whose other rows may look like seconds too."""
+    return InputError(
+        excerpt.may_be_frames,
+        f"it ends at {excerpt.end:g} s, but {excerpt.video} lasts {duration:.1f} s. For frame numbers or "
+        "milliseconds, name the columns start_frame and end_frame, or start_ms and end_ms. "
+        "For the rest of the video, leave the end empty",
+    )
