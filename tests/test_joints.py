@@ -1,9 +1,9 @@
 """Which joints of footage are trained on, and what the user is told about it."""
 
-from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 import yaml
 
 import stgcn
@@ -13,6 +13,8 @@ from stgcn.errors import StgcnError
 from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
+from stgcn.training.details import classes_apart_in_details
+from stgcn.training.examples import Examples
 from stgcn.training.plan import make_plan
 from tests.support import BODY, QUICK, gesture
 
@@ -75,15 +77,14 @@ def test_joints_that_alone_tell_two_classes_apart_are_kept(tmp_path, layout, joi
     assert plan.model.layout == store.layout and joint in plan.joints_note
 
 
-def test_a_steady_trifle_beside_a_large_and_varied_movement_is_not_kept(tmp_path):
-    store = footage(tmp_path / "store", OPENPOSE, ["other"], count=10)
-    rows = store.rows.copy()
-    is_other = store.targets == store.labels.index("other")
-    raised = np.zeros(len(store))
-    raised[is_other] = [0] * 6 + [250] * 4  # pixels
-    rows[:, OPENPOSE.joints.index("left_elbow"), 1] -= np.repeat(raised, store.frames)
-    rows[np.repeat(is_other, store.frames), OPENPOSE.joints.index("left_heel"), 0] += 7
-    assert make_plan(replace(store, rows=rows), {}, None).model.layout.joints == BODY.joints
+@pytest.mark.parametrize(("heel_shift", "found"), [(0.1, None), (0.3, (0, 1, "left_heel"))])
+def test_a_steady_trifle_does_not_count_beside_a_large_and_varied_movement(heel_shift, found):
+    windows = torch.ones(20, 1, 16, len(OPENPOSE), 3)
+    windows[..., 0] = 10 * torch.arange(len(OPENPOSE))
+    windows[15:, ..., OPENPOSE.joints.index("right_knee"), 1] += 2  # the second class's mean shifts by 1
+    windows[10:, ..., OPENPOSE.joints.index("left_heel"), 0] += heel_shift
+    examples = Examples(windows, torch.arange(20) // 10)
+    assert classes_apart_in_details(examples, OPENPOSE, BODY) == found
 
 
 def test_a_users_own_joints_are_kept_unless_a_config_cuts_them(tmp_path):

@@ -2,7 +2,9 @@
 
 import json
 import shutil
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import stgcn
@@ -30,3 +32,15 @@ def test_an_unfinished_run_resumes(folder, tmp_path):
     stgcn.train(Store.open(folder / "dataset"), run, resume=True, device="cpu")
     after = Checkpoint.load(run / "checkpoint.safetensors").progress.metrics
     assert after[: len(before)] == before and after[-1]["loss"] < before[0]["loss"]
+
+
+def test_a_stated_anatomy_is_kept_in_weights_and_datasets():
+    layout = stgcn.Model.load(STORED / "2").layout
+    assert [layout.joints[joint] for joint in layout.anatomy.centre] == ["huefte_l", "huefte_r"]
+    assert Store.open(STORED / "2" / "dataset").layout == layout
+
+
+def test_weights_know_the_clips_that_they_were_trained_on():
+    store = Store.open(STORED / "2" / "dataset")
+    evaluation = stgcn.evaluate(replace(store, splits=np.full(len(store), "", object)), weights=STORED / "2")
+    assert evaluation.trained_on.tolist() == (store.splits == "train").tolist()

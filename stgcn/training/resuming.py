@@ -99,7 +99,7 @@ def _file_of(weights: PathLike) -> Path:
 
 
 def _aspects(store: Store) -> dict[str, str]:
-    """Digests of what a store holds, named as a message says them."""
+    """Digests of what a store holds. Runs keep them, so neither the keys nor the contents may change."""
     layout = store.layout.to_dict()
     del layout["name"]
     contents = {
@@ -107,9 +107,9 @@ def _aspects(store: Store) -> dict[str, str]:
         "names": store.names.tolist(),
         "labels": [store.labels[target] if target >= 0 else None for target in store.targets],
         "splits": store.splits.tolist(),
-        "subjects": store.groups.tolist(),
-        "odds of drawing clips": store.weights.tolist(),
-        "joints or bones": layout,
+        "groups": store.groups.tolist(),
+        "odds": store.weights.tolist(),
+        "layout": layout,
         "timing": store.timed,
     }
     return {aspect: hashlib.sha256(json.dumps(content).encode()).hexdigest() for aspect, content in contents.items()}
