@@ -38,10 +38,10 @@ def nearest(word: str, known: Iterable[str]) -> str:
     return f"choose from {', '.join(words)}"
 
 
-def check_keywords(given: Iterable[str], known: type, function: Callable[..., object] | None = None) -> None:
-    """Refuse a keyword that the TypedDict `known` lacks. The hint may also name one of `function`'s own."""
-    names = list(known.__annotations__)
+def check_keywords(given: Iterable[str], known: Iterable[str], function: Callable[..., object] | None = None) -> None:
+    """Refuse a keyword that came through a `**` which takes those `known`. The hint may be one of `function`'s own."""
+    names = list(known)
     for keyword in given:
         if keyword not in names:
             own = inspect.getfullargspec(function).kwonlyargs if function else []
-            raise UsageError(f"unknown option '{keyword}'; {nearest(keyword, names + own)}")
+            raise UsageError(f"there is no option '{keyword}'; {nearest(keyword, dict.fromkeys(names + own))}")

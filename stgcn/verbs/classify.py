@@ -46,7 +46,7 @@ def classify(
         on_result: Called with each video's result, as soon as it is known.
         on_error: Called for each bad video, which stops no other. Without it, the errors are raised at the end.
     """
-    check_keywords(pose, PoseKeywords, classify)
+    check_keywords(pose, PoseKeywords.__annotations__, classify)
     timing = Timing(start, end, speed)
     recognizer = Recognizer(weights, labels=labels, lazy=True, **pose)
     errors: list[StgcnError] = []

@@ -47,7 +47,7 @@ class Recognizer:
         lazy: bool = False,
         **pose: Unpack[PoseKeywords],
     ) -> None:
-        check_keywords(pose, PoseKeywords)
+        check_keywords(pose, PoseKeywords.__annotations__, Recognizer.__init__)
         self._weights = weights
         self._wanted = labels
         self._options = PoseOptions(**pose)
@@ -91,7 +91,7 @@ class Recognizer:
         `start` and `end` are seconds of the recording, and `speed` is how many times faster it really was.
         `keypoints` takes `KeypointOptions`: layout, fps, size, order, channels and up.
         """
-        check_keywords(keypoints, KeypointKeywords)
+        check_keywords(keypoints, KeypointKeywords.__annotations__, self.classify)
         timing = Timing(start, end, speed)
         if not isinstance(source, str | os.PathLike):
             return self.label(self._tracks_of(source, KeypointOptions(**keypoints), timing), SOURCE, timing.speed)

@@ -76,7 +76,7 @@ class Session:
 
         The other arguments are `KeypointOptions`. What they leave open is settled by the first person pushed.
         """
-        check_keywords(axes, AxisKeywords)
+        check_keywords(axes, AxisKeywords.__annotations__)
         options = KeypointOptions(layout, size=size, **axes)
         if self._reader is None or self._reader.given != options:
             self._reader = KeypointReader(options, self._model.layout, self._model.description.dims)

@@ -47,7 +47,7 @@ def webcam(
         takes, seconds: How many to record, and how long each is.
         on_frame: Called with each frame's result, after it is shown.
     """
-    check_keywords(pose, PoseKeywords, webcam)
+    check_keywords(pose, PoseKeywords.__annotations__, webcam)
     if (record is None) != (output is None):
         raise UsageError("--record LABEL and --output FOLDER go together")
     saved = check_new(check_video_name(Path(save)), overwrite, (str(source), weights)) if save else None

@@ -1,6 +1,7 @@
 """Rising times in seconds, from timestamps that may be missing, repeated or started again."""
 
 import math
+from fractions import Fraction
 
 import av
 
@@ -15,9 +16,8 @@ class Clock:
         self.time = -math.inf
         """That of the latest frame."""
         self.step = step
-        self._time_base = stream.time_base or 0
+        self._time_base = stream.time_base or Fraction(0)
         self._origin = float((stream.start_time or 0) * self._time_base)
-        self._tick = float(self._time_base)
         self._shift = 0.0
         self._shift_before_restart: float | None = None
 
@@ -28,11 +28,15 @@ class Clock:
             self.time = expected
             return self.time
 
-        elapsed = decoded.time - self._origin
+        elapsed = self.seconds(decoded.pts) - self._origin
         self._follow_restarts(elapsed, expected)
         stated = elapsed + self._shift
         self.time = stated if stated > self.time else expected
         return self.time
+
+    def seconds(self, ticks: int) -> float:
+        """By the stream's time base, since the frames that a decoder held back to the end may lack their own."""
+        return ticks * self._time_base.numerator / self._time_base.denominator
 
     def _follow_restarts(self, elapsed: float, expected: float) -> None:
         stated = elapsed + self._shift
@@ -49,7 +53,7 @@ class Clock:
         """When the frame in a packet is meant to be shown; for want of a timestamp, right after the latest one."""
         if packet.pts is None:
             return max(self.time + self.step, 0.0)
-        return packet.pts * self._tick - self._origin + self._shift
+        return self.seconds(packet.pts) - self._origin + self._shift
 
     def timestamp(self, time: float) -> int:
         """A time in the stream's own ticks, to seek to."""
