@@ -98,6 +98,8 @@ def test_a_joint_at_the_origin_is_seen_but_one_left_at_zero_is_not():
     assert Skeletons.of(points - points[:, :, 2:3], layout).seen.all()
     points[:, :, 5] = -3
     assert np.flatnonzero(~Skeletons.of(points + 3, layout).seen.any((0, 1))).tolist() == [5]
+    before_a_kinect = np.where(points == -3, 0, points + (0, -0.8, 3))
+    assert not Skeletons.of(before_a_kinect, layout).seen[:, :, 5].any()
 
 
 ORDERS = {
@@ -113,6 +115,14 @@ ORDERS = {
 @pytest.mark.parametrize("channels", [2, 3])
 def test_any_toolkits_order_of_axes(recognizer, clean, order, channels):
     assert_same(recognizer.classify(ORDERS[order](scored(on("coco17", JACKS))[..., :channels])), clean)
+
+
+@pytest.mark.parametrize("channels", [2, 3])
+@pytest.mark.parametrize("other", [pixels(moves.waving, 2, x=700) * 0.8, np.zeros_like(JACKS)])
+def test_two_people_and_two_channels_at_either_end(recognizer, channels, other):
+    ours = scored(np.stack([JACKS, other], 1))[..., :channels]
+    expected = recognizer.classify(ours)
+    assert recognizer.classify(ours.transpose(3, 0, 2, 1)) == recognizer.classify(ours.swapaxes(0, 1)) == expected
 
 
 def test_more_people_than_frames(recognizer):

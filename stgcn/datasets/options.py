@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Unpack
 
-from stgcn.errors import UsageError, nearest
+from stgcn.errors import UsageError, check_keywords
 from stgcn.files import PathLike
 from stgcn.pose.options import PoseKeywords, PoseOptions
 from stgcn.tracks.options import KeypointKeywords, KeypointOptions
@@ -44,9 +44,7 @@ class ReadOptions:
     @classmethod
     def from_keywords(cls, **keywords: Unpack[ReadKeywords]) -> "ReadOptions":
         """A keyword that is None counts as not given, and an unknown one is refused."""
-        for keyword in keywords:
-            if keyword not in ReadKeywords.__annotations__:
-                raise UsageError(f"unknown option '{keyword}'; {nearest(keyword, ReadKeywords.__annotations__)}")
+        check_keywords(keywords, ReadKeywords.__annotations__)
         given: dict[str, Any] = {keyword: value for keyword, value in keywords.items() if value is not None}
         pose = _among(given, PoseKeywords.__annotations__)
         keypoints = _among(given, KeypointKeywords.__annotations__)

@@ -8,6 +8,7 @@ Size = tuple[int, int]
 LEAST_CONFIDENCE = 0.25
 """Below this an estimator is guessing where a hidden joint might be."""
 _MARGIN = 0.02  # of the picture: a joint on its very edge may be placed just outside
+_BESIDE = 0.15  # of a body's length
 _LARGEST = 1e9  # anything larger is a marker for "missing", and would overflow
 
 
@@ -15,7 +16,9 @@ def is_seen(keypoints: np.ndarray, size: Size | None = None) -> np.ndarray:
     """(..., joints, channels) -> (..., joints). The last channel is the confidence; `size` is the picture's."""
     positions, confidence = keypoints[..., :-1], keypoints[..., -1]
     with np.errstate(all="ignore"):
-        seen = (confidence >= LEAST_CONFIDENCE) & (np.abs(keypoints) < _LARGEST).all(-1)
+        seen = confidence >= LEAST_CONFIDENCE
+        for channel in range(keypoints.shape[-1]):  # several times faster than `all` along so short an axis
+            seen &= np.abs(keypoints[..., channel]) < _LARGEST
         seen &= ~_is_blank(positions)
         if size is not None:
             seen &= (np.abs(positions[..., :2] / size - 0.5) < 0.5 + _MARGIN).all(-1)
@@ -24,11 +27,20 @@ def is_seen(keypoints: np.ndarray, size: Size | None = None) -> np.ndarray:
 
 def _is_blank(positions: np.ndarray) -> np.ndarray:
     """Tools write zeros for a joint that they lack. But a lone zero amid the body is the joint it was centred on."""
-    blank = np.asarray(~positions.any(-1))
+    blank = np.asarray(positions[..., 0] == 0)
+    for axis in range(1, positions.shape[-1]):
+        blank &= positions[..., axis] == 0
     lone = np.asarray(blank.sum(-1) == 1)
     if lone.any():
-        bodies = positions[lone]  # (bodies, joints, dims)
-        surrounded = (bodies > 0).any(-2) & (bodies < 0).any(-2)
-        is_origin = surrounded.sum(-1) >= 2
-        blank[lone] &= ~is_origin[:, None]
+        others = positions[lone][~blank[lone]].reshape(lone.sum(), -1, positions.shape[-1])  # (bodies, joints, dims)
+        blank[lone] &= ~_surround_the_origin(others)[:, None]
     return blank
+
+
+def _surround_the_origin(bodies: np.ndarray) -> np.ndarray:
+    """Whether it is within each body along two axes, and near along any third: the spine is behind the other joints."""
+    low = np.fmin.reduce(bodies, axis=1)
+    high = np.fmax.reduce(bodies, axis=1)
+    gaps = np.maximum(low, -high)  # from the body to the origin along each axis; negative within it
+    length = (high - low).max(1)
+    return ((gaps < 0).sum(1) >= 2) & (gaps.max(1) < _BESIDE * length)

@@ -5,13 +5,16 @@ import numpy as np
 from stgcn.errors import InputError
 from stgcn.limits import LIMITS
 from stgcn.skeleton.catalogue import AUTO, get_layout, layouts_with
-from stgcn.skeleton.sequence import body_size
+from stgcn.skeleton.layout import Layout
+from stgcn.skeleton.sequence import Skeletons, body_centre, body_size
 from stgcn.skeleton.visibility import is_seen
 from stgcn.tracks.options import KeypointOptions
 
 _OURS = "TMVC"
 # T is frames, M people, V joints and C channels. After ours: MMAction2's, ST-GCN's, and MATLAB's habits.
 _ORDERS = {3: ("TVC", "CTV", "TCV", "VCT", "VTC"), 4: ("TMVC", "MTVC", "CTVM", "MCTV")}
+_SAMPLE = 30  # frames
+_UPRIGHT = 0.9  # a cosine
 _ALONE = 0.6  # body sizes, in place of a distance where nobody has a neighbour: between a frame's step and a person's
 
 
@@ -19,12 +22,11 @@ def in_our_order(array: np.ndarray, options: KeypointOptions, source: object, jo
     """A view of `array` as (frames, people, joints, channels). `joints` is one more count to expect."""
     orders = possible_orders(array.shape, options, source, joints)
     order = orders[0]
-    if orders[:2] == ["TMVC", "MTVC"]:
+    if "CTVM" in orders[1:] and _has_channels_first(array, options, order, source):
+        order = "CTVM"
+    elif orders[:2] == ["TMVC", "MTVC"]:
         order = _frames_or_people_first(array, source)
-    if "M" not in order:
-        array = array[None]
-        order = "M" + order
-    return array.transpose([order.index(axis) for axis in _OURS])
+    return _transposed(array, order)
 
 
 def possible_orders(
@@ -42,13 +44,53 @@ def possible_orders(
 
     def has_known_joints(order: str) -> bool:
         count = shape[order.index("V")]
-        if options.layout not in (None, AUTO):
-            return count == len(get_layout(options.layout or ""))
-        return count == joints or bool(layouts_with(count))
+        return bool(_layouts_for(count, options)) or (options.layout is None and count == joints)
 
     if options.layout == AUTO:  # any count will do, so only the place of the channels tells
         return orders
     return [order for order in orders if has_known_joints(order)] or orders
+
+
+def _layouts_for(joints: int, options: KeypointOptions) -> list[Layout]:
+    """Those that so many joints could be on."""
+    if options.layout is None:
+        return layouts_with(joints)
+    if options.layout == AUTO:
+        return []
+    given = get_layout(options.layout)
+    return [given] if len(given) == joints else []
+
+
+def _transposed(array: np.ndarray, order: str) -> np.ndarray:
+    if "M" not in order:
+        return _transposed(array[None], "M" + order)
+    return array.transpose([order.index(axis) for axis in _OURS])
+
+
+def _has_channels_first(array: np.ndarray, options: KeypointOptions, usual: str, source: object) -> bool:
+    """For a short axis at both ends. Two people's heights, taken for one body's x and y, make it lean far over."""
+    layouts = [layout for layout in _layouts_for(array.shape[2], options) if layout.anatomy.shoulders]
+    if not layouts:
+        return False
+    some = array[:, :: array.shape[1] // _SAMPLE + 1]
+    as_usual, channels_first = (
+        max(_uprightness(_transposed(some, order), layout) for layout in layouts) for order in (usual, "CTVM")
+    )
+    if max(as_usual, channels_first) < _UPRIGHT and min(as_usual, channels_first) > 0:
+        reason = f"shape {array.shape} could have its channels first or last; say which, with order CTVM or MTVC"
+        raise InputError(source, reason)
+    return channels_first > max(as_usual, _UPRIGHT)
+
+
+def _uprightness(array: np.ndarray, layout: Layout) -> float:
+    """The mean cosine between the bodies of (frames, people, joints, channels) and the y axis, or z if that is nearer."""
+    poses = Skeletons.of(array[..., :3], layout).keypoints.reshape(-1, len(layout), min(array.shape[-1], 3) + 1)
+    upper = poses[:, list(layout.anatomy.shoulders)]
+    lower = poses[:, list(layout.anatomy.hips + layout.anatomy.legs)]
+    whole = upper[..., -1].any(1) & lower[..., -1].any(1)
+    along = np.abs(body_centre(upper) - body_centre(lower))[whole]
+    lengths = np.linalg.norm(along, axis=1)
+    return float(along[:, 1:].max(1).sum() / lengths.sum()) if lengths.any() else 0.0
 
 
 def _frames_or_people_first(array: np.ndarray, source: object) -> str:

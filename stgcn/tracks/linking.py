@@ -12,6 +12,7 @@ from stgcn.skeleton.sequence import Skeletons, body_centre, body_size
 BRIEFEST = 0.3
 """Seconds; anyone seen for less was probably not there."""
 _FEWEST_JOINTS = 3  # a pose with fewer says too little about whose it is
+_FRAMES_MEASURED = 8  # for a person's size
 
 # In body sizes, from one frame to the next.
 _SMALL_STEP = 0.25  # is anybody's own movement
@@ -88,9 +89,10 @@ def _keeps_its_order(clip: Skeletons) -> bool:
     if clip.people == 1:
         return True
     present = clip.present
-    centres = np.stack([body_centre(person) for person in clip.keypoints.swapaxes(0, 1)], 1)  # (frames, people, dims)
-    sizes = np.stack([body_size(person) for person in clip.keypoints.swapaxes(0, 1)], 1).clip(1e-9)
-    steps = np.linalg.norm(np.diff(centres, axis=0), axis=-1) / sizes[1:]
+    seen = clip.seen.astype(np.float32)[:, :, None]
+    centres = (seen @ clip.keypoints)[:, :, 0, :-1] / seen.sum(-1).clip(1)  # (frames, people, dims), as body_centre
+    sizes = np.array([_usual_size(clip.keypoints[:, place], present[:, place]) for place in range(clip.people)])
+    steps = np.linalg.norm(np.diff(centres, axis=0), axis=-1) / sizes
     stayed = present[:-1] & present[1:]
     arrived = ~present[:-1] & present[1:]
     if (steps[stayed] > _JUMP).any():
@@ -99,8 +101,14 @@ def _keeps_its_order(clip: Skeletons) -> bool:
     # A pose that has just arrived, or has moved far, may be nearer to where somebody else was.
     before, place = np.nonzero(arrived | (stayed & (steps > _SMALL_STEP)))
     distances = np.linalg.norm(centres[before] - centres[before + 1, place, None], axis=-1)  # (poses, people)
-    distances /= sizes[before + 1, place, None]
+    distances /= sizes[place, None]
     took_over = stayed[before, place, None] & present[before] & (distances < steps[before, place, None] / 2)
     left = present[before] & ~present[before + 1]
     moved_over = arrived[before, place, None] & left & (distances < _JUMP)
     return not (took_over | moved_over).any()
+
+
+def _usual_size(poses: np.ndarray, present: np.ndarray) -> float:
+    frames = np.flatnonzero(present)
+    some = poses[frames[:: len(frames) // _FRAMES_MEASURED + 1]]
+    return max(float(body_size(some).mean()), 1e-9)
