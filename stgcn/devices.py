@@ -10,15 +10,10 @@ from torch.nn import functional
 
 from stgcn import cluster
 from stgcn.errors import StgcnError, UsageError
-from stgcn.proving import cause_of, check_close, give_way
+from stgcn.proving import cause_of, check_close, give_way, is_named
 
 CPU = torch.device("cpu")
 _TYPES = ("cpu", "cuda", "mps")
-
-
-def is_named(name: str | None) -> bool:
-    """Whether the user chose the device. If so its failures are errors; if not, the work moves to a plainer path."""
-    return name is not None and str(name).lower() != "auto"
 
 
 def choose_device(name: str | None = None) -> torch.device:

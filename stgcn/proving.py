@@ -1,10 +1,12 @@
 """A fast path has to match the plain one on the user's own machine before it is trusted, and gives way if it fails."""
 
 import logging
-
-from torch import Tensor
+from typing import TYPE_CHECKING
 
 from stgcn.errors import StgcnError
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 log = logging.getLogger(__name__)
 
@@ -16,7 +18,12 @@ class MismatchError(Exception):
     """A fast path ran, but its result is not the plain path's."""
 
 
-def check_close(found: Tensor, expected: Tensor) -> None:
+def is_named(name: str | None) -> bool:
+    """Whether the user chose the device. If so its failures are errors; if not, the work moves to a plainer path."""
+    return name is not None and str(name).lower() != "auto"
+
+
+def check_close(found: "Tensor", expected: "Tensor") -> None:
     """Raise a `MismatchError` unless the fast path's result differs from the plain path's by rounding alone."""
     found = found.detach().cpu().float()
     expected = expected.detach().cpu().float()

@@ -1,6 +1,5 @@
 """Which joints of footage are trained on, and what the user is told about it."""
 
-
 import numpy as np
 import pytest
 import torch

@@ -13,8 +13,8 @@ from stgcn.training.checkpoint import Checkpoint
 from tests.support import ROOT
 
 STORED = ROOT / "tests" / "stored"
-VERSIONS = sorted(STORED.iterdir())
-OWN_LAYOUT = STORED / "1" / "own-layout"  # its joints have names such as `lshoulder`, and it states no anatomy
+VERSIONS = sorted(STORED.glob("[0-9]"))
+OWN_LAYOUT = STORED / "1-own-layout"  # its joints have names such as `lshoulder`, and it states no anatomy
 
 
 @pytest.mark.parametrize("folder", [*VERSIONS, OWN_LAYOUT], ids=lambda folder: folder.name)

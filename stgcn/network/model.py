@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
 from stgcn.devices import generators_restored
@@ -41,6 +40,11 @@ class Description(Settings):
     def _has_a_layout(self) -> Self:
         Layout.from_dict("layout", self.layout)
         return self
+
+    @property
+    def saliences(self) -> list[float]:
+        """For each label, how much a second of it counts towards a whole clip's label."""
+        return [self.salience.get(label, 1.0) for label in self.labels]
 
 
 def _from_version_1(old: Any) -> Any:
@@ -102,8 +106,3 @@ class Model:
     @property
     def labels(self) -> tuple[str, ...]:
         return self.description.labels
-
-    @cached_property
-    def salience(self) -> np.ndarray:
-        """How much a second of each label counts towards a whole clip's label."""
-        return np.array([self.description.salience.get(label, 1.0) for label in self.labels])

@@ -9,6 +9,7 @@ from stgcn.pose.blazepose import LAYOUT, Runtime
 from stgcn.pose.models import PoseModels, load_models
 from stgcn.pose.source import PoseSource, Tracker
 from stgcn.pose.tracker import BlazeTracker
+from stgcn.proving import is_named
 
 
 class _BlazePose(PoseSource):
@@ -70,7 +71,7 @@ class OnMediaPipe(_BlazePose):
 
 def back_end(name: str, pose_model: PathLike | None, device: str | None, many: bool) -> PoseSource:
     """`auto` is torch on a CUDA device when there are `many` videos, and otherwise LiteRT."""
-    device_named = device is not None and str(device).lower() != "auto"
+    device_named = is_named(device)
     if name == "mediapipe":
         return OnMediaPipe(pose_model)
     if name == "torch":

@@ -7,13 +7,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from stgcn.devices import CPU, choose_device, is_named
+from stgcn.devices import CPU, choose_device
 from stgcn.figure import moves
 from stgcn.figure.painting import paint, room
 from stgcn.pose.blazepose import Pose, Runtime, Square
 from stgcn.pose.models import PoseModels
 from stgcn.pose.torch_runtime import TorchRuntime
-from stgcn.proving import MismatchError, cause_of, give_way
+from stgcn.proving import MismatchError, cause_of, give_way, is_named
 
 T = TypeVar("T")
 

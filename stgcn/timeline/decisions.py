@@ -21,7 +21,7 @@ class Decider:
         self.labels = description.labels
         self.restricted = bool(wanted)
         self._threshold = description.threshold
-        self._log_salience = np.log([description.salience.get(label, 1.0) for label in self.labels])
+        self._log_salience = np.log(description.saliences)
         self._wanted = np.isin(self.labels, _as_spelt(wanted, self.labels) if wanted else self.labels)
 
     def importance(self, timeline: np.ndarray) -> np.ndarray:

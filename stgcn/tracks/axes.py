@@ -79,11 +79,11 @@ def _has_channels_first(array: np.ndarray, options: KeypointOptions, usual: str,
     if max(as_usual, channels_first) < _UPRIGHT and min(as_usual, channels_first) > 0:
         reason = f"shape {array.shape} could have its channels first or last; say which, with order CTVM or MTVC"
         raise InputError(source, reason)
-    return channels_first > max(as_usual, _UPRIGHT)
+    return channels_first > as_usual
 
 
 def _uprightness(array: np.ndarray, layout: Layout) -> float:
-    """The mean cosine between the bodies of (frames, people, joints, channels) and the y axis, or z if that is nearer."""
+    """The mean cosine between the bodies of (frames, people, joints, channels) and the nearer of y and z."""
     poses = Skeletons.of(array[..., :3], layout).keypoints.reshape(-1, len(layout), min(array.shape[-1], 3) + 1)
     upper = poses[:, list(layout.anatomy.shoulders)]
     lower = poses[:, list(layout.anatomy.hips + layout.anatomy.legs)]

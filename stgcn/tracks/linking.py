@@ -7,7 +7,7 @@ import numpy as np
 
 from stgcn.skeleton.identities import Identities
 from stgcn.skeleton.layout import Layout
-from stgcn.skeleton.sequence import Skeletons, body_centre, body_size
+from stgcn.skeleton.sequence import Skeletons, body_size
 
 BRIEFEST = 0.3
 """Seconds; anyone seen for less was probably not there."""

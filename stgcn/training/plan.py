@@ -40,7 +40,7 @@ class Plan:
     # With an entry for each clip of the bank:
     targets: np.ndarray
     """An index into the model's labels, or -1."""
-    weights: np.ndarray
+    odds: np.ndarray
     """How often the dataset wants the clip drawn, against the others."""
 
     # Indices of clips in the bank:
@@ -127,7 +127,7 @@ def make_plan(store: Store, chosen: Chosen, weights: PathLike | None) -> Plan:
         joints_note=joints.note,
         mirrorable=_mirrored_classes(config, examples, clips.labels, joints.layout),
         targets=clips.targets,
-        weights=store.weights,
+        odds=store.weights,
         training=training,
         validation=validation,
         unlabelled=clips.unlabelled,

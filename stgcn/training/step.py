@@ -59,7 +59,7 @@ class Stepper:
 
         Rare classes are drawn more often: all equally at `balance` 1.
         """
-        odds = self._plan.weights[clips] * emphasis
+        odds = self._plan.odds[clips] * emphasis
         class_totals = np.bincount(targets[clips], odds)
         odds = odds / class_totals[targets[clips]] ** self._plan.config.balance
         self._clips = clips
@@ -84,7 +84,7 @@ class Stepper:
     def _draw(self, bank: Bank, device: torch.device, rng: np.random.Generator) -> _Batch:
         config = self._plan.config
         description = self._plan.model.description
-        count = max(2, config.batch // cluster.size())  # batch norm needs two
+        count = self._plan.clips_per_step // cluster.size()
         clips = self._clips[np.searchsorted(self._cumulative_odds[:-1], rng.random(count))]
         positions = description.window.random(bank.frames[clips], config.speed, config.stutter, rng)
         return _Batch(

@@ -12,19 +12,19 @@ from stgcn.datasets.options import ReadKeywords, ReadOptions
 from stgcn.datasets.reading import opened
 from stgcn.datasets.store import Store
 from stgcn.datasets.summary import skipped_lines
-from stgcn.devices import choose_device, is_named
-from stgcn.errors import InputError
+from stgcn.devices import choose_device
+from stgcn.errors import InputError, check_keywords
 from stgcn.files import PathLike, check_new
 from stgcn.labels import label_key
 from stgcn.network.model import Model
 from stgcn.network.scoring import Scorer
+from stgcn.proving import is_named
 from stgcn.text import some
 from stgcn.timeline.decisions import Decider
 from stgcn.training.banks import banks_freed_on_error
 from stgcn.training.evaluation import CONFUSION_FILE, NOBODY, SCORES_FILE, Evaluation
 from stgcn.training.scoring import ensemble_scores
 from stgcn.training.trained_on import are_in
-from stgcn.verbs.keywords import check_keywords
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ def evaluate(
     - `weights` is a file or a run's folder, by default the shipped weights. Several are averaged as an ensemble.
     - `output` is a folder for the confusion matrix and each clip's scores, which `overwrite` lets replace others.
     """
-    check_keywords(evaluate, reading, ReadKeywords.__annotations__)
+    check_keywords(reading, ReadKeywords.__annotations__, evaluate)
     if output:
         cluster.on_first(lambda: _check_output(Path(output), overwrite))
     models = _ensemble(weights)

@@ -51,7 +51,7 @@ def _metadata(model: Model) -> dict[str, Any]:
     description = model.description
     described = description.model_dump(include={"labels", "layout", "window", "threshold", "counted"})
     return described | {
-        "salience": dict(zip(model.labels, model.salience.tolist())),
+        "salience": dict(zip(model.labels, description.saliences)),
         "spans": [span / RATE for span in description.window.spans],
         "hop": HOP,
         "rate": RATE,

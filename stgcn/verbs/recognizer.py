@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from stgcn.errors import InputError, StgcnError, check_keywords
 from stgcn.files import PathLike
 from stgcn.pose.options import PoseKeywords, PoseOptions
+from stgcn.proving import is_named
 from stgcn.skeleton.conversion import MissingJoints, conversion
 from stgcn.timeline.decisions import Decider
 from stgcn.timeline.results import FrameResult, Result
@@ -63,7 +64,7 @@ class Recognizer:
 
     @cached_property
     def scorer(self) -> "Scorer":
-        from stgcn.devices import choose_device, is_named
+        from stgcn.devices import choose_device
         from stgcn.network.scoring import Scorer
 
         name = self._options.device

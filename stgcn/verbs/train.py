@@ -16,8 +16,10 @@ from stgcn.datasets.options import ReadKeywords, ReadOptions
 from stgcn.datasets.reading import opened, read_into
 from stgcn.datasets.store import Store
 from stgcn.datasets.summary import skipped_lines
-from stgcn.devices import choose_device, is_named
+from stgcn.devices import choose_device
+from stgcn.errors import check_keywords
 from stgcn.files import PathLike
+from stgcn.proving import is_named
 from stgcn.text import some
 from stgcn.training.banks import banks_freed_on_error
 from stgcn.training.config import KEYS, Chosen, overridden, read_config
@@ -26,7 +28,6 @@ from stgcn.training.plan import Plan, make_plan
 from stgcn.training.resuming import record_start, resumed_settings, resumed_store, resumed_weights
 from stgcn.training.run import Run
 from stgcn.training.trained import Trained, count_flops, count_parameters
-from stgcn.verbs.keywords import check_keywords
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +50,7 @@ def train(
     - `keywords` are the options of `preprocess`, such as `layout` and `device`; and any keys of a config, such as
       `epochs`, `seed` and `for_video`, which overrule `config`.
     """
-    check_keywords(train, keywords, [*KEYS, *ReadKeywords.__annotations__])
+    check_keywords(keywords, [*KEYS, *ReadKeywords.__annotations__], train)
     config_keywords, read_keywords = _sorted_keywords(keywords)
     chosen = overridden(read_config(config), config_keywords)
     options = ReadOptions.from_keywords(**read_keywords)
