@@ -64,12 +64,6 @@ def test_each_visit_is_one_person(estimator, data):
     )
 
 
-def test_a_head_that_leaves_the_picture_is_seen_whole_or_not_at_all(estimator, footage):
-    tracks = estimator.extract(footage / "walking/kth01_walking_d1.mp4").people.values()
-    nose_and_ears = np.concatenate([track.seen[:, 0, [0, 7, 8]] for track in tracks])
-    assert set(nose_and_ears.sum(1)) == {0, 3}
-
-
 def test_a_small_person_is_found(estimator, tmp_path):
     path = draw_clip(tmp_path / "far.mp4", [Actor(moves.waving, 0.8, tall=0.2)], 1, (1280, 720))
     assert [len(track) for track in estimator.extract(path).people.values()] == [15]

@@ -36,7 +36,6 @@ _SMALLEST_CROP = 16  # pixels
 _LARGEST_CROP = 8  # times the image
 _FEWEST_IN_VIEW = 3  # joints
 
-_NOSE_AND_EARS = [0, 7, 8]
 _HEAD_AND_SHOULDERS = [*LAYOUT.anatomy.head, *LAYOUT.anatomy.shoulders]
 _TRUNK = [*_HEAD_AND_SHOULDERS, *LAYOUT.anatomy.hips]
 _SAME_TRUNK = 0.12  # of the body's extent: the mean distance under which two poses are one...
@@ -62,16 +61,6 @@ def is_body(pose: Pose, image: np.ndarray, least_presence: float) -> bool:
 
 def shows_shoulders(pose: Pose, image: np.ndarray) -> bool:
     return bool(_in_view(pose, image)[list(LAYOUT.anatomy.shoulders)].all())
-
-
-def with_whole_head_or_none(pose: np.ndarray) -> np.ndarray:
-    """For a settled pose. BlazePose places ears that are hidden, so one that is unseen is past the picture's edge.
-
-    A head made from the points that remain would seem to move as it leaves the picture.
-    """
-    if not pose[_NOSE_AND_EARS, 2].all():
-        pose[_NOSE_AND_EARS, 2] = 0
-    return pose
 
 
 def same_body(first: np.ndarray, second: np.ndarray) -> bool:

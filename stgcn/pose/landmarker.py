@@ -11,10 +11,9 @@ from ai_edge_litert import schema_py_generated as tflite
 from stgcn.errors import StgcnError
 from stgcn.pose.blazepose import LAYOUT
 from stgcn.pose.flatbuffer import pack, unpack
-from stgcn.pose.judging import with_whole_head_or_none
 from stgcn.pose.litert import native_logs_hidden
 from stgcn.pose.models import PoseModels
-from stgcn.pose.source import FrameByFrame, Poses
+from stgcn.pose.source import FrameByFrame
 from stgcn.video.frame import Frame
 
 _RELEASES_WITHOUT_METRICS = ("0.10.30", "0.10.31", "0.10.32", "0.10.33")
@@ -26,9 +25,6 @@ class LandmarkerTracker(FrameByFrame):
         super().__init__(LAYOUT, self._poses)
         self._landmarker = landmarker(models, people)
         self._milliseconds = -1
-
-    def update(self, frame: Frame) -> Poses:
-        return {id: with_whole_head_or_none(pose) for id, pose in super().update(frame).items()}
 
     def _poses(self, frame: Frame) -> list[np.ndarray]:
         self._milliseconds = max(self._milliseconds + 1, round(frame.time * 1000))  # they must rise

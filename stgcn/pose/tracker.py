@@ -8,17 +8,7 @@ import numpy as np
 
 from stgcn.pose.blazepose import LAYOUT, Pose, Runtime, Square
 from stgcn.pose.clothes import clothes
-from stgcn.pose.judging import (
-    Presence,
-    Sharpness,
-    distinct,
-    is_body,
-    overlap,
-    same_body,
-    sharpest_first,
-    slid,
-    with_whole_head_or_none,
-)
+from stgcn.pose.judging import Presence, Sharpness, distinct, is_body, overlap, same_body, sharpest_first, slid
 from stgcn.pose.newcomers import newcomers
 from stgcn.pose.scene import Scene
 from stgcn.pose.search import Search
@@ -56,7 +46,7 @@ class BlazeTracker(Tracker):
         looks = [clothes(frame.image, pose.keypoints[:, :2], LAYOUT) for pose in poses]
         ids = self._identities.assign(frame.time, [pose.keypoints for pose in poses], looks)
         self._remember(frame.time, dict(zip(ids, poses)))
-        return {id: _settled(pose, frame) for id, pose in zip(ids, poses)}
+        return {id: settled(pose.keypoints, frame) for id, pose in zip(ids, poses)}
 
     def trace_back(self, id: int, earlier: Iterable[tuple[Frame, Poses]]) -> Iterator[np.ndarray]:
         square, not_faint_at = self._last[id]
@@ -69,7 +59,7 @@ class BlazeTracker(Tracker):
                 not_faint_at = frame.time
             if not_faint_at - frame.time > _PATIENCE_BACKWARDS or not is_body(pose, frame.image, Presence.TO_KEEP):
                 return
-            keypoints = _settled(pose, frame)
+            keypoints = settled(pose.keypoints, frame)
             if any(same_body(keypoints, other) for other in others.values()):
                 return
             step = (step + (pose.square.x - square.x, pose.square.y - square.y)) / 2
@@ -147,7 +137,3 @@ class BlazeTracker(Tracker):
             faint = pose.sharpness < Sharpness.FAINT and id in self._last
             self._last[id] = _LastSeen(pose.square, self._last[id].not_faint_at if faint else time)
         self._previous_time = time
-
-
-def _settled(pose: Pose, frame: Frame) -> np.ndarray:
-    return with_whole_head_or_none(settled(pose.keypoints, frame))
