@@ -209,6 +209,25 @@ def test_pushed_keypoints_are_turned_upright_too(recognizer, space):
     assert pushed(recognizer, points)[0].label == "jumping_jacks"
 
 
+@pytest.mark.parametrize("size", [None, (640, 480)])
+@pytest.mark.parametrize("first", ["one wrist", "junk"])
+def test_a_weak_first_frame_settles_nothing(recognizer, size, first):
+    frames = scored(on("coco17", JACKS) / (size or 1))
+    if first == "junk":
+        frames[0] = np.random.default_rng(0).random((17, 3)) * (*frames[0].max(0)[:2], 0.1)
+    else:
+        frames[0, np.arange(17) != 9] = 0
+        frames[0, 9, 2] = 0.4
+    (person,) = pushed(recognizer, frames, size=size)
+    assert person.label == "jumping_jacks" and person.keypoints == pytest.approx(scored(on("coco17", JACKS))[-1])
+
+
+def test_low_confidences_beside_fractions_are_not_depth(recognizer):
+    confidence = np.where(np.arange(13) < 11, 0.45, 0.02)
+    (person,) = recognizer.classify(scored(JACKS / (640, 480), confidence), size=(640, 480)).people
+    assert person.skeletons.seen[:, 0].all(0).tolist() == (confidence > 0.25).tolist()
+
+
 def test_seventeen_joints_are_cocos_unless_the_body_says_otherwise(recognizer, clean):
     for layout in "coco17", "h36m17":
         result = recognizer.classify(on(layout, JACKS))
@@ -277,3 +296,9 @@ def test_a_layout_file_states_its_own_anatomy(tmp_path):
     layout = get_layout(tmp_path / "dog.yaml")
     assert (layout.anatomy.centre, layout.anatomy.head, layout.anatomy.scale) == ((1,), (0,), (0, 1, 2))
     assert type(layout).from_dict("dog", layout.to_dict()) == layout
+
+
+def test_other_spellings_of_the_usual_joints_keep_their_anatomy(tmp_path):
+    (tmp_path / "a.yaml").write_text("joints: [RShoulder, l_shoulder, ShoulderLeft, left_knee2, heart]")
+    anatomy = get_layout(tmp_path / "a.yaml").anatomy
+    assert (anatomy.centre, anatomy.legs, anatomy.face) == ((0, 1, 2), (3,), ())

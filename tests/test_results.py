@@ -126,3 +126,8 @@ def test_everything_that_is_imported_is_declared():
     declared = set(map(plain, requirements))
     foreign = modules - sys.stdlib_module_names - {"stgcn"}
     assert [module for module in foreign if declared.isdisjoint(map(plain, providers[module]))] == []
+
+
+@pytest.mark.parametrize("flags", [("--size", "base"), ("--order", "2")])
+def test_the_flags_for_keypoints_never_change_the_network(cli, gestures, tmp_path, flags):
+    assert cli("train", gestures.path, "--output", tmp_path / "run", *flags).status == 2

@@ -5,11 +5,26 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from stgcn.errors import UsageError
+from stgcn.pose.options import BACK_ENDS
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see '{self.prog} --help')")
+
+
+def size(text: str) -> object:
+    """Checked here, since `train` would take a word for the network's size."""
+    from stgcn.tracks.options import KeypointOptions
+
+    return KeypointOptions(size=text).size  # type: ignore[arg-type]
+
+
+def order(text: str) -> object:
+    """Checked here, since `train` would take a number for the graph's order."""
+    from stgcn.tracks.options import KeypointOptions
+
+    return KeypointOptions(order=text).order
 
 
 def seconds(text: str) -> float:
@@ -61,14 +76,14 @@ _OPTIONS = {
     # Keypoints from other tools
     "layout": _value("L", "the joints: a layout's name, a YAML file, or auto to infer bones"),
     "fps": _value("N", "the frames a second of keypoints (default: 30), or of a table's frame numbers", type=float),
-    "size": _value("WxH", "the picture's size, for keypoints that are fractions of it"),
-    "order": _value("AXES", "an array's axes, such as MTVC: T frames, M people, V joints, C channels"),
+    "size": _value("WxH", "the picture's size, for keypoints that are fractions of it", type=size),
+    "order": _value("AXES", "an array's axes, such as MTVC: T frames, M people, V joints, C channels", type=order),
     "channels": _value("C", "xy, xyc, xyz or xyzc, in which c is the confidence"),
     "up": _value("AXIS", "which way is up: x, y, z, minus_x, minus_y or minus_z"),
     # Estimating poses
     "people": _value("N", "the most people to follow at once (default: 4)", type=int),
     "device": _value("D", "cpu, cuda, cuda:N or mps (default: the best there is)"),
-    "pose": {"choices": ("auto", "litert", "torch", "mediapipe"), "help": "the pose back end (default: auto)"},
+    "pose": {"choices": BACK_ENDS, "help": "the pose back end (default: auto)"},
     "pose-model": _value("PATH", "a folder or .task bundle of BlazePose models"),
 }
 _POSE = "device pose pose-model"

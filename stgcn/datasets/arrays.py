@@ -16,6 +16,7 @@ from stgcn.datasets.table_search import refuse_tables
 from stgcn.datasets.workers import read_each
 from stgcn.errors import InputError
 from stgcn.limits import check_limit
+from stgcn.samples import sample_of
 from stgcn.tracks.arrays import to_skeletons
 from stgcn.tracks.axes import in_our_order, possible_orders
 from stgcn.tracks.options import KeypointOptions
@@ -67,7 +68,7 @@ def _reader(files: list[Entry], options: KeypointOptions, places: dict[PurePosix
     orders: Counter[str] = Counter()
     samples = {}
     failures = []
-    for entry in conventions.sample_of(files):
+    for entry in sample_of(files, conventions.SAMPLE_CLIPS):
         try:
             with parsing(entry, _EXPECTED):
                 order, samples[entry] = _order_and_poses(entry, options)

@@ -1,17 +1,15 @@
 """The joints and channels of a dataset of bare arrays. They are worked out once, so that all its clips agree."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable
 
 import numpy as np
 
 from stgcn.datasets.clips import Notes
+from stgcn.samples import sample_of
 from stgcn.skeleton.catalogue import get_layout
 from stgcn.tracks.arrays import described, is_in_unit_square, to_skeletons
 from stgcn.tracks.options import KeypointOptions
-
-T = TypeVar("T")
 
 KEYWORDS = frozenset({"fps", "size", "channels", "up"})
 """The options that apply to any such dataset."""
@@ -19,17 +17,12 @@ SAMPLE_CLIPS = 24
 _SAMPLE_FRAMES = 16  # from each of them
 
 
-def sample_of(items: Sequence[T], count: int = SAMPLE_CLIPS) -> Sequence[T]:
-    """At most `count`, from all over."""
-    return items[:: len(items) // count + 1]
-
-
 def some_poses(clip: np.ndarray) -> np.ndarray:
     """From (frames, people, joints, channels), a copy of a few frames' (poses, joints, channels)."""
     first_coordinates = clip[..., 0]
     is_placed = (first_coordinates > 0) | (first_coordinates < 0)  # neither zero nor NaN
     filled = np.flatnonzero(is_placed.any((1, 2)))
-    frames = clip[filled[:: len(filled) // _SAMPLE_FRAMES + 1]]
+    frames = clip[sample_of(filled, _SAMPLE_FRAMES)]
     return frames.reshape(-1, *clip.shape[2:])
 
 

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from stgcn.datasets.clips import Clip, Dataset, Notes, Skipped
-from stgcn.datasets.conventions import sample_of
 from stgcn.datasets.rows import RowFile
 from stgcn.errors import InputError
 from stgcn.labels import label_key
 from stgcn.limits import check_limit
 from stgcn.parallel import progress
+from stgcn.samples import sample_of
 from stgcn.skeleton.catalogue import AUTO
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import RATE, Skeletons

@@ -19,6 +19,7 @@ from stgcn.datasets.unpickle import load_data
 from stgcn.datasets.workers import read_each
 from stgcn.errors import InputError
 from stgcn.limits import check_clip
+from stgcn.samples import sample_of
 from stgcn.text import some
 from stgcn.tracks.arrays import to_skeletons
 from stgcn.tracks.options import KeypointOptions
@@ -142,7 +143,7 @@ def _conventions(
     annotations: list[_Annotation], options: KeypointOptions, entry: Entry, notes: Notes
 ) -> KeypointOptions:
     samples = []
-    for annotation in conventions.sample_of(annotations):
+    for annotation in sample_of(annotations, conventions.SAMPLE_CLIPS):
         with suppress(InputError, ValueError):  # it is reported when its turn comes
             samples.append((annotation, conventions.some_poses(annotation.array())))
     if not samples:

@@ -13,7 +13,7 @@ from stgcn.network.stgcn import STGCN
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import RATE, Skeletons
 from stgcn.windows.bank import Bank
-from stgcn.windows.geometry import masked_mean, rms_size
+from stgcn.windows.geometry import masked_mean, points_and_seen, rms_size
 
 _MOST_WINDOWS = 40
 _NUDGES = 4  # random directions
@@ -111,8 +111,7 @@ def _joint_effects(network: STGCN, window: Tensor, label: int) -> np.ndarray:
 
 def _with_one_joint_changed(window: Tensor) -> Tensor:
     """(1, people, time, joints, channels) -> for each joint in turn, a window with it held, then one for each nudge."""
-    points = window[..., :-1]
-    seen = (window[..., -1:] > 0).float()
+    points, seen = points_and_seen(window)
     joints, dims = points.shape[3:]
     centre = torch.where(seen > 0, points, torch.nan).nanmedian(3, keepdim=True).values.nan_to_num()
     held = centre + masked_mean(points - centre, seen, (2,))

@@ -16,7 +16,7 @@ _BONE_GAIN = 2
 _PARTNER_GAIN = 0.5
 
 _LARGEST_INPUT = 12  # so that one stray joint cannot swamp the rest
-_LARGEST_COORDINATE = 1e12  # a joint beyond this, or with a NaN, is unseen
+_LARGEST_COORDINATE = 1e12  # a caller's own tensors may hold markers like this, or NaN, which would spread
 _STAND_IN_SHARE = 1e-3  # of a joint in the centre: it counts only where none of the anatomy's `centre` is seen
 _LEAST_SCALE = 1e-3  # of the size on all joints: under this, too few of the anatomy's `scale` are seen to measure
 

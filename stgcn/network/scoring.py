@@ -1,6 +1,7 @@
 """Class probabilities for windows, and for each moment of a clip. What they mean is decided in `timeline`."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -19,6 +20,19 @@ from stgcn.windows.sampling import HOP
 
 _CUDA_BATCH = 512  # windows
 _CPU_BATCH = 32768  # joints x frames: about what stays in the processor's cache
+
+
+class _Slide(NamedTuple):
+    """Windows of one length along one clip, in frames."""
+
+    clip: int
+    starts: np.ndarray
+    span: float
+
+    def nearest_windows(self, frames: int) -> np.ndarray:
+        """For each moment of the clip, the window whose middle is nearest."""
+        moments = np.arange(0, frames, HOP * RATE)
+        return np.rint(np.interp(moments, self.starts + self.span / 2, np.arange(len(self.starts)))).astype(int)
 
 
 class Scorer:
@@ -78,19 +92,15 @@ class Scorer:
     def timelines(self, bank: Bank, clips: np.ndarray) -> list[np.ndarray]:
         """For each clip (moments, classes): a moment every `HOP` seconds, judged by the windows centred on it."""
         window = self._window
-        slides = [(clip, *window.sliding(bank.frames[clip], span)) for clip in clips for span in window.spans]
-        owners = np.concatenate([np.full(len(starts), clip) for clip, starts, _ in slides])
-        spans = np.concatenate([np.full(len(starts), span) for _, starts, span in slides])
-        all_starts = np.concatenate([starts for _, starts, _ in slides])
-        scores = self.of_windows(bank, owners, window.positions(all_starts, spans))
+        slides = [_Slide(clip, *window.sliding(bank.frames[clip], span)) for clip in clips for span in window.spans]
+        counts = [len(slide.starts) for slide in slides]
+        owners = np.repeat([slide.clip for slide in slides], counts)
+        spans = np.repeat([slide.span for slide in slides], counts)
+        starts = np.concatenate([slide.starts for slide in slides])
+        scores = self.of_windows(bank, owners, window.positions(starts, spans))
 
-        views = []  # (moments, classes) for each clip and length of window
-        first = 0
-        for clip, starts, span in slides:
-            moments = np.arange(0, bank.frames[clip], HOP * RATE)
-            nearest_window = np.interp(moments, starts + span / 2, first + np.arange(len(starts)))
-            views.append(scores[np.rint(nearest_window).astype(int)])
-            first += len(starts)
+        by_slide = np.split(scores, np.cumsum(counts)[:-1])
+        views = [own[slide.nearest_windows(bank.frames[slide.clip])] for slide, own in zip(slides, by_slide)]
         lengths = len(window.spans)
         return [_blend(np.array(views[index : index + lengths])) for index in range(0, len(views), lengths)]
 

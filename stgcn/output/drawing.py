@@ -124,7 +124,7 @@ class _Canvas:
 def _stick_figure(layout: Layout) -> tuple[list[tuple[int, ...]], list[int]]:
     """The lines and the dots to draw. The face is left clear but for one dot, and the torso is closed."""
     anatomy = layout.anatomy
-    face = set(dict(layout.parts).get("head", ()))
+    face = set(anatomy.face)
     bones = [bone for bone in layout.bones if face.isdisjoint(bone)]
     girdles = [pair for pair in (anatomy.shoulders, anatomy.hips) if len(pair) == 2]
     fingers_and_toes = {child for child, parent in layout.bones if parent in anatomy.extremities}

@@ -7,7 +7,7 @@ import numpy as np
 
 from stgcn.parallel import cores
 from stgcn.pose.clothes import clothes
-from stgcn.skeleton.identities import Identities
+from stgcn.skeleton.identities import Identities, is_identifiable
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.visibility import is_seen
 from stgcn.video.frame import Frame
@@ -68,7 +68,7 @@ class FrameByFrame(Tracker):
 
     def update(self, frame: Frame) -> Poses:
         poses = [settled(pose, frame) for pose in self._estimate(frame)]
-        poses = [pose for pose in poses if pose[:, 2].any()]
+        poses = [pose for pose in poses if is_identifiable(pose)]
         looks = [clothes(frame.image, pose[:, :2] / frame.scale, self._layout) for pose in poses]
         return dict(zip(self._identities.assign(frame.time, poses, looks), poses))
 

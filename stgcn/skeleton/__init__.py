@@ -1,1 +1,1 @@
-"""The one skeleton type, its layouts, and telling people apart. NumPy only; everything else builds on this."""
+"""The one skeleton type, its layouts, and telling people apart. No torch; everything else builds on this."""

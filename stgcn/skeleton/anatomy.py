@@ -1,5 +1,6 @@
-"""What a layout's joints are for. The rest of the code asks a layout's `Anatomy`, and never reads joint names."""
+"""What a layout's joints are for. The usual names say so, in `joints.yaml`, unless the layout says otherwise."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cache
@@ -21,7 +22,9 @@ class Anatomy:
     left: Joints = ()
     right: Joints = ()
     head: Joints = ()
-    """The point that stands for the head; the rest of the face is in the part `head`."""
+    """The point that stands for the head."""
+    face: Joints = ()
+    """Every point above the neck."""
     shoulders: Joints = ()
     hips: Joints = ()
     knees: Joints = ()
@@ -58,14 +61,15 @@ def side_of(joint: str) -> str | None:
 
 
 def kind_of(joint: str) -> JointKind:
-    """What the name means. Of a longer name, such as `left_wrist_marker`, only the part and the groups are known."""
+    """What the name means. Of a name like `left_wrist_marker` or `lwrist2`, only the part and the groups are known."""
     kinds = _usual_kinds()
     name = joint.replace("left", "").replace("right", "").strip("_")
     if name in kinds:
         return kinds[name]
-    for word in name.split("_"):
-        if word in kinds:
-            return JointKind(kinds[word].part, kinds[word].groups)
+    for word in re.findall(r"[a-z]+", name):
+        for known in word, re.sub(r"^[lr]", "", word):
+            if known in kinds:
+                return JointKind(kinds[known].part, kinds[known].groups)
     return JointKind()
 
 

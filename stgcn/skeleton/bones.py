@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree, shortest_path
 
 from stgcn.errors import StgcnError
+from stgcn.samples import sample_of
 from stgcn.skeleton.layout import Pairs
 from stgcn.skeleton.sequence import Skeletons, body_size
 
@@ -43,7 +44,7 @@ def inferred_bones(clips: Iterable[Skeletons]) -> Pairs:
 
 def _reach_and_wobble(clip: Skeletons) -> np.ndarray:
     """(2, joints, joints): each pair's greatest distance and its standard deviation, in body sizes."""
-    keypoints = clip.keypoints[:: len(clip) // _FRAMES + 1, 0]
+    keypoints = sample_of(clip.keypoints[:, 0], _FRAMES)
     points = keypoints[..., :-1] / max(float(body_size(keypoints).mean()), 1e-9)
     seen = keypoints[..., -1] > 0
     distance = np.linalg.norm(points[:, :, None] - points[:, None], axis=-1)  # (frames, joints, joints)

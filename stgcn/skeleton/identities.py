@@ -10,6 +10,7 @@ from stgcn.skeleton.sequence import body_centre, body_size
 
 MEMORY = 2.0
 """Seconds that somebody may be out of sight and keep their id."""
+_FEWEST_JOINTS = 3
 
 # The cost of taking a pose for a known person. The parts add up, and a match must cost under 1.
 _REACH = 2.5  # body sizes from where they were expected that cost 1...
@@ -26,6 +27,11 @@ _VELOCITY_SECONDS = 0.25
 _SIZE_SECONDS = 0.3
 _LOOKS_SECONDS = 1.5
 _MOST_LOOKS_CHANGE = 0.3  # in one step, so that a single bad pose cannot recolour somebody
+
+
+def is_identifiable(pose: np.ndarray) -> bool:
+    """Whether enough of a (joints, channels) pose is seen to tell whose it is."""
+    return bool(np.count_nonzero(pose[:, -1]) >= min(_FEWEST_JOINTS, len(pose)))
 
 
 @dataclass

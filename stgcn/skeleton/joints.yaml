@@ -4,14 +4,14 @@
 #   place:     where diagrams draw the left one, on a figure from -1 to 1 with y down
 #   made_from: for a layout that lacks the joint, the first of these sets that it has is averaged
 #   at_least:  the share of that set which must be seen; by default all of it
-head: {part: head, groups: [head], place: [0, -0.85], made_from: [[nose, left_ear, right_ear], [nose]], at_least: 0.3}
-nose: {part: head, groups: [head], place: [0, -0.8]}
-eye: {part: head, place: [0.14, -0.95]}
-eye_inner: {part: head, place: [0.06, -1.0]}
-eye_outer: {part: head, place: [0.24, -1.0]}
-ear: {part: head, place: [0.33, -0.86]}
-mouth: {part: head, place: [0.1, -0.68]}
-upper_neck: {part: head, place: [0, -0.68], made_from: [[left_shoulder, right_shoulder, left_ear, right_ear]], at_least: 0.75}
+head: {part: head, groups: [head, face], place: [0, -0.85], made_from: [[nose, left_ear, right_ear], [nose]], at_least: 0.3}
+nose: {part: head, groups: [head, face], place: [0, -0.8]}
+eye: {part: head, groups: [face], place: [0.14, -0.95]}
+eye_inner: {part: head, groups: [face], place: [0.06, -1.0]}
+eye_outer: {part: head, groups: [face], place: [0.24, -1.0]}
+ear: {part: head, groups: [face], place: [0.33, -0.86]}
+mouth: {part: head, groups: [face], place: [0.1, -0.68]}
+upper_neck: {part: head, groups: [face], place: [0, -0.68], made_from: [[left_shoulder, right_shoulder, left_ear, right_ear]], at_least: 0.75}
 
 neck: {part: torso, place: [0, -0.52], made_from: [[left_shoulder, right_shoulder]], at_least: 0.5}
 shoulder: {part: torso, groups: [shoulders, centre], place: [0.27, -0.5]}

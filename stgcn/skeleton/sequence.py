@@ -8,6 +8,7 @@ import numpy as np
 
 from stgcn.errors import StgcnError
 from stgcn.limits import check_clip
+from stgcn.samples import sample_of
 from stgcn.skeleton.conversion import conversion
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.visibility import Size, is_seen
@@ -95,6 +96,10 @@ class Skeletons:
 
     def frames(self, which: slice | np.ndarray) -> "Skeletons":
         return replace(self, keypoints=self.keypoints[which], times=self.times[which])
+
+    def sample(self, most: int) -> "Skeletons":
+        """At most so many of the frames that have somebody in them, from all over."""
+        return self.frames(sample_of(np.flatnonzero(self.present.any(1)), most))
 
     def between(self, start: float, end: float) -> "Skeletons":
         return self.frames(slice(*np.searchsorted(self.times, (start, end))))

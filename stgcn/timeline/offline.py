@@ -46,7 +46,10 @@ def _main_action(decider: Decider, scores: np.ndarray, segments: list[Segment]) 
     if not decider.restricted:
         return label, score
     done = {segment.label for segment in segments} - {UNKNOWN}
-    return next(((label, score) for label, score in decider.ranked(scores).items() if label in done), (UNKNOWN, score))
+    for candidate, its_score in decider.ranked(scores).items():
+        if candidate in done:
+            return candidate, its_score
+    return UNKNOWN, score
 
 
 def _counted(segment: Segment, track: Skeletons, model: Model) -> Segment:

@@ -6,6 +6,7 @@ import numpy as np
 
 from stgcn.errors import InputError
 from stgcn.limits import check_clip
+from stgcn.samples import sample_of
 from stgcn.skeleton.catalogue import get_layout, layout_for, layouts_with
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons, body_size
@@ -13,7 +14,8 @@ from stgcn.tracks.options import KeypointOptions
 
 _SAMPLE = 200  # frames that are looked at
 _FAR_SHORTER = 0.7  # the bones of the right layout, against those of a wrong one
-_PIXELS = 5.0  # a body that is larger than this is in pixels or finer units, and not in metres or fractions
+_LARGEST_BODY, _LARGEST_ROOM = 5.0, 50.0  # in metres; what is larger is in pixels or finer units
+_HIGHEST_FRACTION = 1.001
 _HIGHEST_SCORE = 2.0  # COCO marks a visible joint with 2, and some estimators overshoot 1
 _MISSING_SCORE = -1.0
 _LIKELY_SCORE = 0.5  # the median of a third channel from 0 to 1, from which it may be a confidence...
@@ -31,7 +33,7 @@ def described(
     """
     check_clip(array.shape[:3], source)
     filled = np.flatnonzero(np.nan_to_num(array[..., 0]).any((1, 2)))
-    sample = np.asarray(array[filled[:: len(filled) // _SAMPLE + 1]], np.float32)
+    sample = np.asarray(array[sample_of(filled, _SAMPLE)], np.float32)
     joints = array.shape[2]
     given = options.layout
     if given is None and usual and len(usual) == joints:
@@ -77,8 +79,7 @@ def is_in_unit_square(skeletons: Skeletons) -> bool:
 
 def _some_points(skeletons: Skeletons) -> np.ndarray:
     """(points, 2): x and y of seen joints from all over a clip."""
-    filled = np.flatnonzero(skeletons.present.any(1))
-    some = skeletons.frames(filled[:: len(filled) // _SAMPLE + 1])
+    some = skeletons.sample(_SAMPLE)
     return some.keypoints[some.seen, :2]
 
 
@@ -97,27 +98,36 @@ def _best_fitting(assumed: Layout, sample: np.ndarray) -> Layout:
 
 
 def _channels(sample: np.ndarray, layout: Layout, source: object, dims: int | None) -> str:
-    """Two channels and four are plain. A third is depth or confidence, as its values tell."""
-    if sample.shape[-1] != 3:
-        return "xy" if sample.shape[-1] == 2 else "xyzc"
+    """Two channels and four are plain. A third is depth or confidence, as its values tell; in doubt, `dims` does."""
+    if sample.shape[-1] == 2:
+        return "xy"
+    if sample.shape[-1] == 4:
+        return "xyzc"
     flat = Skeletons.of(sample[..., :2], layout)
     third = sample[..., 2][flat.seen]
     third = third[np.isfinite(third) & (third != _MISSING_SCORE)]
-    in_doubt = {None: None, 2: "xyc", 3: "xyz"}[dims]
     if not third.size:
-        return in_doubt or "xyz"
-    if third.min() < 0 or third.max() > _HIGHEST_SCORE:
+        return "xyc" if dims == 2 else "xyz"
+
+    is_flat = not third.any()
+    if is_flat or third.min() < 0 or third.max() > _HIGHEST_SCORE:
         return "xyz"
-    if not third.any():  # a flat skeleton, or a frame of joints that are all unseen
-        return "xyz"
-    if np.median(body_size(flat.keypoints)[flat.present]) > _PIXELS:
+    if _is_in_pixels(flat):  # beside which so small a depth would mean nothing
         return "xyc"
+    if third.max() > _HIGHEST_FRACTION:
+        return "xyz"
 
     typical = np.median(third[third > 0])
-    if third.max() > 1.001 or typical < _LIKELY_SCORE:
+    beside_fractions = is_in_unit_square(flat)
+    if not beside_fractions and typical < _LIKELY_SCORE:
         return "xyz"
-    if typical >= _SURE_SCORE and is_in_unit_square(flat) and dims != 3:
+    if dims is not None:
+        return "xyc" if dims == 2 else "xyz"
+    if beside_fractions and typical >= _SURE_SCORE:
         return "xyc"
-    if in_doubt is None:
-        raise InputError(source, "its third channel may be confidence or depth; say which: channels xyc or xyz")
-    return in_doubt
+    raise InputError(source, "its third channel may be confidence or depth; say which: channels xyc or xyz")
+
+
+def _is_in_pixels(flat: Skeletons) -> bool:
+    is_large = np.median(body_size(flat.keypoints)[flat.present]) > _LARGEST_BODY
+    return bool(is_large or np.abs(flat.keypoints[..., :2]).max() > _LARGEST_ROOM)

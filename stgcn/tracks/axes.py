@@ -4,6 +4,7 @@ import numpy as np
 
 from stgcn.errors import InputError
 from stgcn.limits import LIMITS
+from stgcn.samples import sample_of
 from stgcn.skeleton.catalogue import AUTO, get_layout, layouts_with
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons, body_centre, body_size
@@ -72,7 +73,7 @@ def _has_channels_first(array: np.ndarray, options: KeypointOptions, usual: str,
     layouts = [layout for layout in _layouts_for(array.shape[2], options) if layout.anatomy.shoulders]
     if not layouts:
         return False
-    some = array[:, :: array.shape[1] // _SAMPLE + 1]
+    some = sample_of(array.swapaxes(0, 1), _SAMPLE).swapaxes(0, 1)
     as_usual, channels_first = (
         max(_uprightness(_transposed(some, order), layout) for layout in layouts) for order in (usual, "CTVM")
     )
@@ -97,8 +98,8 @@ def _frames_or_people_first(array: np.ndarray, source: object) -> str:
     """Frames mistaken for people would stand on top of each other. Failing that sign, time is the longer axis."""
     first, second = array.shape[:2]
     if max(first, second) <= LIMITS["bodies"]:
-        if_frames_first = _elbow_room(array)
-        if_people_first = _elbow_room(array.swapaxes(0, 1))
+        if_frames_first = _distance_to_neighbours(array)
+        if_people_first = _distance_to_neighbours(array.swapaxes(0, 1))
         if if_frames_first > 2 * if_people_first:
             return "TMVC"
         if if_people_first > 2 * if_frames_first:
@@ -109,12 +110,12 @@ def _frames_or_people_first(array: np.ndarray, source: object) -> str:
     return "TMVC" if first >= second else "MTVC"
 
 
-def _elbow_room(array: np.ndarray) -> float:
+def _distance_to_neighbours(array: np.ndarray) -> float:
     """In (frames, people, joints, channels), how far a pose typically is from the nearest other, in body sizes."""
     points = np.ones((*array.shape[:3], 3), np.float32)
     points[..., :2] = array[..., :2]
     points[~is_seen(points)] = 0
-    rooms = []
+    nearest = []
     for frame in points:
         people = frame[body_size(frame) > 0]
         if len(people) > 1:
@@ -122,5 +123,5 @@ def _elbow_room(array: np.ndarray) -> float:
             shared = pose[:, 2] * others[..., 2]  # (others, joints): 1 where both are seen
             distances = np.linalg.norm(others[..., :2] - pose[:, :2], axis=-1)
             means = (distances * shared).sum(1) / shared.sum(1).clip(1)
-            rooms.append(means.min() / body_size(pose))
-    return float(np.median(rooms)) if rooms else _ALONE
+            nearest.append(means.min() / body_size(pose))
+    return float(np.median(nearest)) if nearest else _ALONE

@@ -13,17 +13,18 @@ from stgcn.skeleton.sequence import LONGEST_INTERVAL, Skeletons
 from stgcn.tracks.arrays import described, is_in_unit_square, is_small, to_skeletons
 from stgcn.tracks.axes import in_our_order
 from stgcn.tracks.options import KeypointOptions
-from stgcn.tracks.upright import as_picture, turned_upright, up_of
+from stgcn.tracks.upright import USUAL_UP, as_picture, turned_upright, up_of
 
 SOURCE = "keypoints"
 """What they are called in results and messages."""
+_JOINTS_TO_JUDGE_BY = 7  # somebody who is just coming into view shows too few
 _NOT_NUMBERS = "must be an array of numbers, a list of frames, or MediaPipe's results"
 
 
 class KeypointReader:
     """Reads keypoints for a model on the layout `usual` in `dims` dimensions.
 
-    What `options` leave open is worked out from the first keypoints with somebody in them, and then kept.
+    What `options` leave open is worked out from the first keypoints that show a body, and then kept.
     """
 
     def __init__(self, options: KeypointOptions, usual: Layout, dims: int) -> None:
@@ -77,8 +78,10 @@ class KeypointReader:
         skeletons = to_skeletons(array, options, SOURCE)
         if not skeletons.present.any() or _has_only_zero_scores(array, options):
             return self._nobody(len(array))
-        up = options.up or up_of([skeletons], SOURCE)
-        self._options = replace(options, up=up)
+        if skeletons.seen.sum(2).max() >= min(_JOINTS_TO_JUDGE_BY, len(skeletons.layout)):
+            options = replace(options, up=options.up or up_of([skeletons], SOURCE))
+            self._options = options
+        up = options.up or USUAL_UP[skeletons.dims]
 
         is_a_picture = skeletons.dims == 2 or (up == "minus_y" and is_in_unit_square(skeletons))
         if is_a_picture and options.size is None and is_small(skeletons):

@@ -5,13 +5,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from stgcn.skeleton.identities import Identities
+from stgcn.skeleton.identities import Identities, is_identifiable
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons, body_size
 
 BRIEFEST = 0.3
 """Seconds; anyone seen for less was probably not there."""
-_FEWEST_JOINTS = 3  # a pose with fewer says too little about whose it is
 _FRAMES_MEASURED = 8  # for a person's size
 
 # In body sizes, from one frame to the next.
@@ -47,8 +46,7 @@ class TrackBuilder:
 
 def identify(identities: Identities, time: float, poses: np.ndarray) -> dict[int, np.ndarray]:
     """One frame's (people, joints, channels), in any order, by id."""
-    enough = min(_FEWEST_JOINTS, poses.shape[1])
-    people = list(poses[np.count_nonzero(poses[..., -1], axis=1) >= enough])
+    people = [pose for pose in poses if is_identifiable(pose)]
     return dict(zip(identities.assign(time, people), people))
 
 
@@ -88,27 +86,42 @@ def _keeps_its_order(clip: Skeletons) -> bool:
     """Whether each place in the array follows one person. Then the user's own tracking stands, and ours is spared."""
     if clip.people == 1:
         return True
-    present = clip.present
-    seen = clip.seen.astype(np.float32)[:, :, None]
-    centres = (seen @ clip.keypoints)[:, :, 0, :-1] / seen.sum(-1).clip(1)  # (frames, people, dims), as body_centre
-    sizes = np.array([_usual_size(clip.keypoints[:, place], present[:, place]) for place in range(clip.people)])
-    steps = np.linalg.norm(np.diff(centres, axis=0), axis=-1) / sizes
-    stayed = present[:-1] & present[1:]
-    arrived = ~present[:-1] & present[1:]
-    if (steps[stayed] > _JUMP).any():
-        return False
-
-    # A pose that has just arrived, or has moved far, may be nearer to where somebody else was.
-    before, place = np.nonzero(arrived | (stayed & (steps > _SMALL_STEP)))
-    distances = np.linalg.norm(centres[before] - centres[before + 1, place, None], axis=-1)  # (poses, people)
-    distances /= sizes[place, None]
-    took_over = stayed[before, place, None] & present[before] & (distances < steps[before, place, None] / 2)
-    left = present[before] & ~present[before + 1]
-    moved_over = arrived[before, place, None] & left & (distances < _JUMP)
-    return not (took_over | moved_over).any()
+    places = _Places(clip)
+    return not (places.any_jumps() or places.any_is_taken_over() or places.any_moves_over())
 
 
-def _usual_size(poses: np.ndarray, present: np.ndarray) -> float:
-    frames = np.flatnonzero(present)
-    some = poses[frames[:: len(frames) // _FRAMES_MEASURED + 1]]
-    return max(float(body_size(some).mean()), 1e-9)
+class _Places:
+    """How the pose in each place of an array changes. Arrays are (frames - 1, people), for the step to each frame."""
+
+    def __init__(self, clip: Skeletons) -> None:
+        seen = clip.seen.astype(np.float32)[:, :, None]
+        self._centres = (seen @ clip.keypoints)[:, :, 0, :-1] / seen.sum(-1).clip(1)  # as body_centre, but faster
+        self._sizes = np.array([_usual_size(clip.person(place)) for place in range(clip.people)])
+        self._steps = np.linalg.norm(np.diff(self._centres, axis=0), axis=-1) / self._sizes
+        present = clip.present
+        self._before = present[:-1]
+        self._after = present[1:]
+
+    def any_jumps(self) -> bool:
+        return bool((self._steps[self._before & self._after] > _JUMP).any())
+
+    def any_is_taken_over(self) -> bool:
+        """By a pose that is far nearer to where somebody else was."""
+        frames, places = np.nonzero(self._before & self._after & (self._steps > _SMALL_STEP))
+        is_nearer = self._distances(frames, places) < self._steps[frames, places, None] / 2
+        return bool((is_nearer & self._before[frames]).any())
+
+    def any_moves_over(self) -> bool:
+        """A place fills just as one close by empties."""
+        frames, places = np.nonzero(~self._before & self._after)
+        emptied = self._before[frames] & ~self._after[frames]
+        return bool((emptied & (self._distances(frames, places) < _JUMP)).any())
+
+    def _distances(self, frames: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """(poses, people): from the pose after each of these steps to everybody before it, in body sizes."""
+        offsets = self._centres[frames] - self._centres[frames + 1, places, None]
+        return np.linalg.norm(offsets, axis=-1) / self._sizes[places, None]
+
+
+def _usual_size(person: Skeletons) -> float:
+    return max(float(body_size(person.sample(_FRAMES_MEASURED).keypoints).mean()), 1e-9)

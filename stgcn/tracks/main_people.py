@@ -49,7 +49,8 @@ def main_people(tracks: Sequence[Skeletons], clip: Skeletons, most: int) -> Skel
 def _on_the_frames(track: Skeletons, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The frames that a track is in, its short gaps bridged; and its (frames, joints, channels) there."""
     first, last = np.searchsorted(times, track.times[[0, -1]])
-    if len(track) <= last - first:
+    has_gaps = len(track) < last + 1 - first
+    if has_gaps:
         track = track.at(times[first : last + 1])
     present = track.present[:, 0]
     return first + np.flatnonzero(present), track.keypoints[present, 0]

@@ -1,7 +1,7 @@
 """Which way is up in keypoints from another tool. People mostly stand, so their bodies tell."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -48,6 +48,10 @@ class _Postures:
     lively: np.ndarray
     negative_y: np.ndarray
 
+    @classmethod
+    def joined(cls, parts: Sequence["_Postures"]) -> "_Postures":
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
 
 def up_of(clips: Sequence[Skeletons], source: object) -> str:
     """Which way is up in clips of one source. Ours, unless the bodies say otherwise; an error if they leave it open."""
@@ -55,17 +59,16 @@ def up_of(clips: Sequence[Skeletons], source: object) -> str:
     if not clips:
         return USUAL_UP[2]
     usual = USUAL_UP[clips[0].dims]
-    measured = [_postures(clip) for clip in clips]
-    postures = _Postures(*(np.concatenate(column) for column in zip(*(vars(one).values() for one in measured))))
+    postures = _Postures.joined([_postures(clip) for clip in clips])
     if _share(postures.body, usual, _ROUGHLY) >= _SOMETIMES:
         return usual
 
     many = len(clips) >= _MANY_CLIPS
-    up = _picture_up(postures, many) if clips[0].dims == 2 else _spatial_up(postures, many)
-    if len(up) > 1:
-        options = " or ".join(f"up {direction}" for direction in up)
+    candidates = _candidates_in_2d(postures, many) if clips[0].dims == 2 else _candidates_in_3d(postures, many)
+    if len(candidates) > 1:
+        options = " or ".join(f"up {direction}" for direction in candidates)
         raise InputError(source, f"which way is up? The body could be standing, lying or hanging; say {options}")
-    return up[0]
+    return candidates[0]
 
 
 def turned_upright(keypoints: np.ndarray, up: str) -> np.ndarray:
@@ -86,7 +89,7 @@ def as_picture(skeletons: Skeletons) -> Skeletons:
     return replace(skeletons, keypoints=skeletons.keypoints[..., [0, 1, 3]] * _FLIP_Y)
 
 
-def _picture_up(postures: _Postures, many: bool) -> list[str]:
+def _candidates_in_2d(postures: _Postures, many: bool) -> list[str]:
     """The directions that remain possible in 2D. A head that is low in a picture may just be near the camera."""
     if _share(postures.body, "y", _ROUGHLY) < _OFTEN:
         return ["minus_y"]
@@ -98,7 +101,7 @@ def _picture_up(postures: _Postures, many: bool) -> list[str]:
     return ["minus_y"]
 
 
-def _spatial_up(postures: _Postures, many: bool) -> list[str]:
+def _candidates_in_3d(postures: _Postures, many: bool) -> list[str]:
     """The directions that remain possible in 3D. Cameras have y down and much software has z up; the rest is rare."""
     along_minus_y = _share(postures.body, "minus_y", _ROUGHLY)
     along_z = _share(postures.body, "z", _ROUGHLY)
@@ -134,8 +137,7 @@ def _share(vectors: np.ndarray, direction: str, least_cosine: float) -> float:
 
 
 def _postures(clip: Skeletons) -> _Postures:
-    filled = np.flatnonzero(clip.present.any(1))
-    some = clip.frames(filled[:: len(filled) // _FRAMES + 1])
+    some = clip.sample(_FRAMES)
     poses = some.keypoints[some.present]  # (poses, joints, channels)
     anatomy = clip.layout.anatomy
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stgcn import cluster
+from stgcn.datasets.people import MOST_PEOPLE
 from stgcn.datasets.store import Store
 from stgcn.devices import seeded
 from stgcn.errors import InputError, StgcnError
@@ -22,8 +23,6 @@ from stgcn.training.stages import Kind, Stage, plan_stages
 from stgcn.training.trained_on import recorded
 from stgcn.training.validation import split_off_validation
 from stgcn.windows.bank import Bank
-
-_MOST_PEOPLE = 2  # of a clip, that the network sees
 
 
 @dataclass(eq=False)
@@ -106,7 +105,7 @@ def make_plan(store: Store, chosen: Chosen, weights: PathLike | None) -> Plan:
         labels=clips.labels,
         layout=joints.layout.to_dict(),
         dims=2 if dims == 2 else 3,
-        people=min(_MOST_PEOPLE, int(store.people[clips.labelled].max())),
+        people=min(MOST_PEOPLE, int(store.people[clips.labelled].max())),
         window=config.window,
         architecture=config.architecture,
         salience=salience,

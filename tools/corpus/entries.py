@@ -8,8 +8,8 @@ from tools.corpus import finders
 from tools.corpus.finders import Finder
 from tools.corpus.trials import Trial
 
-LAST_TURN = 100
-"""A `turn` orders the work, and so fixes the clips' numbers and random draws. A new entry can leave it out."""
+LAST = 100
+"""A `draw_order` orders the work, and so fixes the clips' numbers and random draws. A new entry can leave it out."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Search:
     """But not in those whose description also has this."""
     always: str | None = None
     """Look in the trials that say this, whatever else they say."""
-    turn: int = LAST_TURN
+    draw_order: int = LAST
 
     def covers(self, trial: Trial) -> bool:
         if self.always and trial.says(self.always):
@@ -42,7 +42,7 @@ class Grafts:
     _: KW_ONLY
     still_arms: bool = False
     """Whether the arms hold still in all of them, rather than in half."""
-    turn: int = LAST_TURN
+    draw_order: int = LAST
 
 
 @dataclass(frozen=True)

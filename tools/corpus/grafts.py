@@ -23,7 +23,7 @@ def motions(training: Sequence[Motion]) -> Iterator[Motion]:
     rng = np.random.default_rng(0)
     lending_kinds = {kind.name for kind in KINDS if kind.lends_arms}
     donors = [motion for motion in training if motion.source == _DONOR_SOURCE and motion.kind in lending_kinds]
-    for label in sorted(TABLE.values(), key=lambda label: label.grafts.turn):
+    for label in sorted(TABLE.values(), key=lambda label: label.grafts.draw_order):
         bodies = [motion for motion in training if motion.label == label.name and motion.source in _CLEAN_SOURCES]
         for number in range(label.grafts.count):
             body = bodies[rng.integers(len(bodies))]

@@ -19,22 +19,22 @@ _ENTRIES = (
     Label(
         "standing",
         salience=0.1,
-        mocap=[Search(finders.standing, turn=1)],
+        mocap=[Search(finders.standing, draw_order=1)],
         synthetic=300,
     ),
     Label(
         "sitting",  # also cut from the recordings of sitting down and standing up
         salience=0.1,
-        mocap=[Search(finders.sitting, says=_SEAT, unless=_NOT_SEAT, turn=13)],
+        mocap=[Search(finders.sitting, says=_SEAT, unless=_NOT_SEAT, draw_order=13)],
         synthetic=300,
-        grafts=Grafts(80, still_arms=True, turn=6),
+        grafts=Grafts(80, still_arms=True, draw_order=6),
     ),
     Label(
         "lying",
         salience=0.1,
         mocap=[
-            Search(finders.lying, unless="swimming|stroke|butterfly", turn=2),  # lets in a "free style" swimmer
-            Search(finders.lying_down, says=_FLOOR, unless=_NOT_FLOOR, turn=15),
+            Search(finders.lying, unless="swimming|stroke|butterfly", draw_order=2),  # lets in a "free style" swimmer
+            Search(finders.lying_down, says=_FLOOR, unless=_NOT_FLOOR, draw_order=15),
         ],
         synthetic=300,
         footage={"yoga": ["shavasana"]},
@@ -50,10 +50,10 @@ _ENTRIES = (
                 says="walk|navigate|suitcase|march",
                 unless=f"{_ACROBATIC}|{_MIXED}|run|jog",
                 always="^walking, .*turning",
-                turn=3,
+                draw_order=3,
             )
         ],
-        grafts=Grafts(400, turn=1),
+        grafts=Grafts(400, draw_order=1),
         footage={"hmdb51": ["walk"], "jhmdb": ["walk"]},
     ),
     Label(
@@ -67,18 +67,21 @@ _ENTRIES = (
                 finders.running,
                 says=r"\brun|jog|run(to|turn|back|with|stop)|torun|startrun|(tight|wide)turn",
                 unless=f"{_ACROBATIC}|{_MIXED}",
-                turn=4,
+                draw_order=4,
             )
         ],
         synthetic=300,
-        grafts=Grafts(100, turn=2),
+        grafts=Grafts(100, draw_order=2),
         footage={"hmdb51": ["run"], "jhmdb": ["run"], "workouts": ["spot_jogging"]},
     ),
     Label(
         "jumping",
         mocap=[
             Search(
-                finders.jumps, says="jump|hop", unless=f"{_ACROBATIC}|jacks|kick|run|stool|chop|football|rain", turn=5
+                finders.jumps,
+                says="jump|hop",
+                unless=f"{_ACROBATIC}|jacks|kick|run|stool|chop|football|rain",
+                draw_order=5,
             )
         ],
         footage={"jhmdb": ["jump"], "workouts": ["standing_jumps"]},
@@ -88,7 +91,7 @@ _ENTRIES = (
         repeats=True,
         recorded={"penn-action": ["jumping_jacks"]},
         segments={"JumpJack": finders.throughout},
-        mocap=[Search(finders.jumping_jacks, says="jumping jacks", turn=5)],
+        mocap=[Search(finders.jumping_jacks, says="jumping jacks", draw_order=5)],
         synthetic=300,
         footage={"ucf101": ["JumpingJack"], "gym": ["jumping_jacks"], "workouts": ["jumping_jacks"]},
     ),
@@ -102,7 +105,7 @@ _ENTRIES = (
         "waving",
         share=1.5,
         recorded={"utd-mhad": ["wave"], "msr": ["high arm wave", "two hand wave"]},
-        mocap=[Search(finders.waving, says="^wav", turn=10)],
+        mocap=[Search(finders.waving, says="^wav", draw_order=10)],
         synthetic=300,
         footage={"jhmdb": ["wave"]},
     ),
@@ -117,7 +120,7 @@ _ENTRIES = (
         share=1.5,
         recorded={"utd-mhad": ["boxing"], "msr": ["forward punch", "side boxing"]},
         segments={"Box": finders.throughout},
-        mocap=[Search(finders.punching, says="boxing|punch", unless="kick|,", turn=7)],
+        mocap=[Search(finders.punching, says="boxing|punch", unless="kick|,", draw_order=7)],
         synthetic=300,
         footage={"ucf101": ["BoxingPunchingBag"], "ut-interaction": ["punch"]},
     ),
@@ -126,7 +129,7 @@ _ENTRIES = (
         share=2.0,
         salience=3.0,
         recorded={"msr": ["forward kick", "side kick"]},
-        mocap=[Search(finders.kicks, says="kick|geri", unless="flip|handstand|cartwheel|knee", turn=6)],
+        mocap=[Search(finders.kicks, says="kick|geri", unless="flip|handstand|cartwheel|knee", draw_order=6)],
         synthetic=300,
         footage={
             "jhmdb": ["kick_ball"],
@@ -143,42 +146,42 @@ _ENTRIES = (
             "nw-ucla": ["throw"],
             "msr": ["high throw"],
         },
-        mocap=[Search(finders.throws, says="throw|baseball pitch", unless=",.*,|basketball|thrown|slap", turn=8)],
+        mocap=[Search(finders.throws, says="throw|baseball pitch", unless=",.*,|basketball|thrown|slap", draw_order=8)],
         footage={"jhmdb": ["throw"], "kinetics": ["javelin_throw"], "ucf101": ["BaseballPitch"]},
     ),
     Label(
         "bending",
         recorded={"nw-ucla": ["pick_up_one_hand", "pick_up_two_hands"], "msr": ["bend"]},
         segments={"ToeTouchOneHand": finders.bends, "ToeTouchTwoHands": finders.bends},
-        mocap=[Search(finders.bends, says="pick|bend|deposit|lift|placing", unless="stretch|dance", turn=12)],
+        mocap=[Search(finders.bends, says="pick|bend|deposit|lift|placing", unless="stretch|dance", draw_order=12)],
         synthetic=300,
         footage={"jhmdb": ["pick"]},
     ),
     Label(
         "sitting_down",
         recorded={"utd-mhad": ["stand_to_sit"], "nw-ucla": ["sit_down"]},
-        mocap=[Search(finders.sitting_down, says=_SEAT, unless=_NOT_SEAT, turn=14)],
+        mocap=[Search(finders.sitting_down, says=_SEAT, unless=_NOT_SEAT, draw_order=14)],
         synthetic=300,
-        grafts=Grafts(80, turn=4),
+        grafts=Grafts(80, draw_order=4),
         footage={"jhmdb": ["sit"]},
     ),
     Label(
         "standing_up",
         recorded={"utd-mhad": ["sit_to_stand"], "nw-ucla": ["stand_up"]},
         mocap=[
-            Search(finders.rising_from_a_seat, says=_SEAT, unless=_NOT_SEAT, turn=14),
-            Search(finders.rising_from_the_floor, says=_FLOOR, unless=_NOT_FLOOR, turn=15),
+            Search(finders.rising_from_a_seat, says=_SEAT, unless=_NOT_SEAT, draw_order=14),
+            Search(finders.rising_from_the_floor, says=_FLOOR, unless=_NOT_FLOOR, draw_order=15),
         ],
         synthetic=300,
-        grafts=Grafts(80, turn=5),
+        grafts=Grafts(80, draw_order=5),
         footage={"jhmdb": ["stand"]},
     ),
     Label(
         "falling",
         salience=3.0,
         mocap=[
-            Search(finders.collapses, says=_FLOOR, unless=_NOT_FLOOR, turn=15),
-            Search(finders.falls, says="fall", turn=16),
+            Search(finders.collapses, says=_FLOOR, unless=_NOT_FLOOR, draw_order=15),
+            Search(finders.falls, says="fall", draw_order=16),
         ],
         synthetic=300,
         footage={"hmdb51": ["fall_floor"]},
@@ -189,9 +192,9 @@ _ENTRIES = (
         repeats=True,
         recorded={"penn-action": ["squat"], "utd-mhad": ["squat"]},
         segments={"Squat": finders.throughout},
-        mocap=[Search(finders.squats, says="squat", unless="walk|jack", turn=11)],
+        mocap=[Search(finders.squats, says="squat", unless="walk|jack", draw_order=11)],
         synthetic=300,
-        grafts=Grafts(150, turn=3),
+        grafts=Grafts(150, draw_order=3),
         footage={"ucf101": ["BodyWeightSquats"], "workouts": ["squats"]},
     ),
     Label(
@@ -224,7 +227,7 @@ _ENTRIES = (
     Label(
         "golf_swing",
         recorded={"penn-action": ["golf_swing"], "msr": ["golf swing"]},
-        mocap=[Search(finders.golf_swings, says="golf swing", unless="putt|plac|pick", turn=9)],
+        mocap=[Search(finders.golf_swings, says="golf swing", unless="putt|plac|pick", draw_order=9)],
         footage={"jhmdb": ["golf"]},
     ),
     Label(

@@ -53,7 +53,7 @@ def _of_labels(trial: Trial) -> list[Found]:
             if not search.covers(trial):
                 continue
             for event, clip in enumerate(search.find(trial)):
-                in_turn.append((search.turn, event, label, clip))
+                in_turn.append((search.draw_order, event, label, clip))
     in_turn.sort(key=lambda found: found[:2])
     return [(label, clip) for _, _, label, clip in in_turn]
 
