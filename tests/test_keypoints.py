@@ -302,3 +302,44 @@ def test_other_spellings_of_the_usual_joints_keep_their_anatomy(tmp_path):
     (tmp_path / "a.yaml").write_text("joints: [RShoulder, l_shoulder, ShoulderLeft, left_knee2, heart]")
     anatomy = get_layout(tmp_path / "a.yaml").anatomy
     assert (anatomy.centre, anatomy.legs, anatomy.face) == ((0, 1, 2), (3,), ())
+
+
+REAL_CLIPS = ["sitting_down/icesi_01", "standing_up/icesi_05", "pull_up/gym_17", "running/kth02_running_d1"]
+
+
+@pytest.fixture(scope="module", params=REAL_CLIPS)
+def real(request, recognizer, footage):
+    """A real person's (frames, 33, 3) at 30 fps, mostly from the side; and their label."""
+    keypoints = recognizer.classify(footage / f"{request.param}.mp4").main.skeletons.regular().keypoints[:, 0]
+    return keypoints, request.param.partition("/")[0]
+
+
+def test_real_poses_on_cocos_joints_are_cocos(recognizer, real):
+    keypoints, label = real
+    coco = keypoints[:, [get_layout("blazepose33").joints.index(joint) for joint in get_layout("coco17").joints]]
+    assert recognizer.classify(coco).label == label
+    assert {recognizer.session().push_keypoints(pose).layout.name for pose in coco if pose[:, 2].all()} <= {"coco17"}
+
+
+@pytest.mark.parametrize("form", ["depth and visibility", "percent", "minus one"])
+def test_real_poses_as_other_tools_write_them(recognizer, real, form):
+    keypoints, label = real
+    points, confidence = keypoints[..., :2], keypoints[..., 2:]
+    depth = np.random.default_rng(0).normal(0, 0.2, (33, 1)) + 0 * confidence
+    given, options = {
+        "depth and visibility": (np.concatenate([points / 640, depth, confidence], -1), {"size": (640, 640)}),
+        "percent": (keypoints * (1, 1, 100), {}),
+        "minus one": (np.where(confidence >= 0.25, points, -1), {}),
+    }[form]
+    result = recognizer.classify(given, **options)
+    assert result.label == label
+    assert_same(result, recognizer.classify(keypoints, **options))
+
+
+def test_confidences_that_are_all_too_low_are_named(recognizer, caplog):
+    assert recognizer.classify(scored(JACKS, 0.2)).label is None and "0.25" in caplog.text
+
+
+def test_one_frame_a_second_is_still_seconds(recognizer):
+    session = recognizer.session()
+    assert [session.push_keypoints(JACKS[0], float(second)) for second in range(6)][-1].people

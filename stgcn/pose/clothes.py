@@ -15,7 +15,7 @@ _TROUSERS = _grid(downs=(0.3, 0.5, 0.7), acrosses=(0, 1))  # along each thigh
 
 
 def clothes(image: np.ndarray, points: np.ndarray, layout: Layout) -> np.ndarray | None:
-    """The RGB of the shirt and of the trousers, from 0 to 1, for a pose's (joints, 2). None if it lacks their joints."""
+    """The shirt's and the trousers' RGB, from 0 to 1, for a pose's (joints, 2). None if it lacks their joints."""
     shoulders, hips, knees = layout.anatomy.shoulders, layout.anatomy.hips, layout.anatomy.knees
     if not len(shoulders) == len(hips) == len(knees) == 2:
         return None

@@ -26,10 +26,19 @@ def is_seen(keypoints: np.ndarray, size: Size | None = None) -> np.ndarray:
 
 
 def _is_blank(positions: np.ndarray) -> np.ndarray:
-    """Tools write zeros for a joint that they lack. But a lone zero amid the body is the joint it was centred on."""
-    blank = np.asarray(positions[..., 0] == 0)
+    """Tools write 0 or -1 for a joint that they lack. But a lone zero amid the body is the joint it was centred on."""
+    return _is_zeroed(positions) | _are_all(positions, -1)
+
+
+def _are_all(positions: np.ndarray, value: float) -> np.ndarray:
+    equal = np.asarray(positions[..., 0] == value)
     for axis in range(1, positions.shape[-1]):
-        blank &= positions[..., axis] == 0
+        equal &= positions[..., axis] == value
+    return equal
+
+
+def _is_zeroed(positions: np.ndarray) -> np.ndarray:
+    blank = _are_all(positions, 0)
     lone = np.asarray(blank.sum(-1) == 1)
     if lone.any():
         others = positions[lone][~blank[lone]].reshape(lone.sum(), -1, positions.shape[-1])  # (bodies, joints, dims)

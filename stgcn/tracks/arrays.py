@@ -13,10 +13,12 @@ from stgcn.skeleton.sequence import Skeletons, body_size
 from stgcn.tracks.options import KeypointOptions
 
 _SAMPLE = 200  # frames that are looked at
-_FAR_SHORTER = 0.7  # the bones of the right layout, against those of a wrong one
+_LOPSIDED = 0.2  # a real body is less, unless it is seen end on
+_FAR_LESS = 0.35
 _LARGEST_BODY, _LARGEST_ROOM = 5.0, 50.0  # in metres; what is larger is in pixels or finer units
 _HIGHEST_FRACTION = 1.001
-_HIGHEST_SCORE = 2.0  # COCO marks a visible joint with 2, and some estimators overshoot 1
+_LOWEST_SCORE, _HIGHEST_SCORE = -0.05, 3.0  # COCO marks a visible joint with 2, and heatmaps overshoot both ways
+_PERCENT = 100
 _MISSING_SCORE = -1.0
 _LIKELY_SCORE = 0.5  # the median of a third channel from 0 to 1, from which it may be a confidence...
 _SURE_SCORE = 0.7  # ...and from which it is one, beside fractions of a picture
@@ -39,9 +41,10 @@ def described(
     if given is None and usual and len(usual) == joints:
         given = usual
     layout = layout_for(joints, given, source)
-    if options.layout is None:
-        layout = _best_fitting(layout, sample)
-    return replace(options, layout=layout, channels=options.channels or _channels(sample, layout, source, dims))
+    channels = options.channels or _channels(sample, layout, source, dims)
+    if options.layout is None and len(channels) == sample.shape[-1]:
+        layout = _best_fitting(layout, sample, channels)
+    return replace(options, layout=layout, channels=channels)
 
 
 def to_skeletons(array: np.ndarray, options: KeypointOptions, source: object) -> Skeletons:
@@ -53,16 +56,17 @@ def to_skeletons(array: np.ndarray, options: KeypointOptions, source: object) ->
         raise InputError(source, f"has {array.shape[-1]} channels, so they are not {options.channels}")
     dims = 3 if "z" in options.channels else 2
     confidence = array[..., -1] if "c" in options.channels else None
+    if confidence is not None and _HIGHEST_SCORE < np.fmax.reduce(confidence, None, initial=0) <= _PERCENT:
+        confidence = confidence / _PERCENT
     skeletons = Skeletons.of(array[..., :dims], layout, confidence, options.fps)
     if options.size is None:
         return skeletons
 
     positions = skeletons.keypoints[..., :dims]
-    starts_at_the_corner = (positions[skeletons.seen, :2] >= 0).all(-1).sum() >= _MOSTLY * skeletons.seen.sum()
     if is_small(skeletons):
         width, height = options.size
         positions *= (width, height, width)[:dims]  # MediaPipe's z is on the scale of its x
-    picture = options.size if starts_at_the_corner else None
+    picture = options.size if _starts_at_a_corner(skeletons) else None
     return Skeletons.of(positions, layout, skeletons.keypoints[..., -1], options.fps, picture)
 
 
@@ -77,24 +81,41 @@ def is_in_unit_square(skeletons: Skeletons) -> bool:
     return bool(len(points) and ((points >= 0) & (points <= 1)).all(1).mean() >= _MOSTLY)
 
 
+def is_like_a_picture(skeletons: Skeletons) -> bool:
+    """Whether x and y are as a picture's would be: from its corner, in pixels or in fractions of it."""
+    return is_in_unit_square(skeletons) or (_starts_at_a_corner(skeletons) and _is_in_pixels(skeletons))
+
+
+def _starts_at_a_corner(skeletons: Skeletons) -> bool:
+    points = _some_points(skeletons)
+    return bool(len(points) and (points >= 0).all(1).mean() >= _MOSTLY)
+
+
 def _some_points(skeletons: Skeletons) -> np.ndarray:
     """(points, 2): x and y of seen joints from all over a clip."""
     some = skeletons.sample(_SAMPLE)
     return some.keypoints[some.seen, :2]
 
 
-def _best_fitting(assumed: Layout, sample: np.ndarray) -> Layout:
-    """`assumed`, unless another layout of as many joints makes far shorter bones of these points."""
-    flat = Skeletons.of(sample[..., :2], assumed)
-
-    def mean_bone(layout: Layout) -> float:
-        children, parents = np.array(layout.bones, int).reshape(-1, 2).T
-        lengths = np.linalg.norm(flat.keypoints[:, :, children, :2] - flat.keypoints[:, :, parents, :2], axis=-1)
-        known = lengths[flat.seen[:, :, children] & flat.seen[:, :, parents]]
-        return float(known.mean()) if known.size else np.nan
-
+def _best_fitting(assumed: Layout, sample: np.ndarray, channels: str) -> Layout:
+    """`assumed`, unless it makes a lopsided body of these points, and another of as many joints makes an even one."""
     others = [layout for layout in layouts_with(len(assumed)) if layout != assumed]
-    return next((layout for layout in others if mean_bone(layout) < _FAR_SHORTER * mean_bone(assumed)), assumed)
+    if not others:
+        return assumed
+    skeletons = to_skeletons(sample, KeypointOptions(assumed, channels=channels), "")
+    whole_poses = skeletons.keypoints[skeletons.seen.all(2)][..., :-1]
+    lopsidedness = _lopsidedness(whole_poses, assumed)
+    if lopsidedness < _LOPSIDED:
+        return assumed
+    return next((other for other in others if _lopsidedness(whole_poses, other) < _FAR_LESS * lopsidedness), assumed)
+
+
+def _lopsidedness(poses: np.ndarray, layout: Layout) -> float:
+    """From 0 to 1, how far the bones of (poses, joints, dims) differ in length from their twins on the other side."""
+    bones = np.array([bone for bone in layout.bones if bone[0] in layout.anatomy.left], int).reshape(-1, 2)
+    twins = np.array(layout.mirrored)[bones]
+    left, right = (np.linalg.norm(poses[:, ends[:, 0]] - poses[:, ends[:, 1]], axis=-1) for ends in (bones, twins))
+    return float(np.abs(left - right).sum() / max((left + right).sum(), 1e-9))
 
 
 def _channels(sample: np.ndarray, layout: Layout, source: object, dims: int | None) -> str:
@@ -110,24 +131,32 @@ def _channels(sample: np.ndarray, layout: Layout, source: object, dims: int | No
         return "xyc" if dims == 2 else "xyz"
 
     is_flat = not third.any()
-    if is_flat or third.min() < 0 or third.max() > _HIGHEST_SCORE:
+    if is_flat or third.min() < _LOWEST_SCORE:
         return "xyz"
+    if third.max() > _HIGHEST_SCORE:
+        could_be_percent = third.max() <= _PERCENT and np.median(third) >= _LIKELY_SCORE * _PERCENT
+        return _in_doubt(dims, source) if could_be_percent and is_like_a_picture(flat) else "xyz"
     if _is_in_pixels(flat):  # beside which so small a depth would mean nothing
         return "xyc"
     if third.max() > _HIGHEST_FRACTION:
         return "xyz"
 
-    typical = np.median(third[third > 0])
+    typical = np.median(np.abs(third[third != 0]))
     beside_fractions = is_in_unit_square(flat)
     if not beside_fractions and typical < _LIKELY_SCORE:
         return "xyz"
-    if dims is not None:
-        return "xyc" if dims == 2 else "xyz"
-    if beside_fractions and typical >= _SURE_SCORE:
+    if beside_fractions and typical >= _SURE_SCORE and dims is None:
         return "xyc"
-    raise InputError(source, "its third channel may be confidence or depth; say which: channels xyc or xyz")
+    return _in_doubt(dims, source)
 
 
-def _is_in_pixels(flat: Skeletons) -> bool:
-    is_large = np.median(body_size(flat.keypoints)[flat.present]) > _LARGEST_BODY
-    return bool(is_large or np.abs(flat.keypoints[..., :2]).max() > _LARGEST_ROOM)
+def _in_doubt(dims: int | None, source: object) -> str:
+    if dims is None:
+        raise InputError(source, "its third channel may be confidence or depth; say which: channels xyc or xyz")
+    return "xyc" if dims == 2 else "xyz"
+
+
+def _is_in_pixels(skeletons: Skeletons) -> bool:
+    some = skeletons.sample(_SAMPLE)
+    flat = some.keypoints[some.present][..., [0, 1, -1]]  # (poses, joints, 3)
+    return bool(np.median(body_size(flat)) > _LARGEST_BODY or np.abs(flat[..., :2]).max() > _LARGEST_ROOM)

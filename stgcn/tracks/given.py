@@ -1,5 +1,6 @@
 """Keypoints that a Python caller gives, in whatever container, as skeletons that a model can take."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,11 +11,13 @@ from stgcn.errors import InputError, UsageError
 from stgcn.limits import check_clip
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import LONGEST_INTERVAL, Skeletons
-from stgcn.tracks.arrays import described, is_in_unit_square, is_small, to_skeletons
+from stgcn.skeleton.visibility import LEAST_CONFIDENCE
+from stgcn.tracks.arrays import described, is_like_a_picture, is_small, to_skeletons
 from stgcn.tracks.axes import in_our_order
 from stgcn.tracks.options import KeypointOptions
 from stgcn.tracks.upright import USUAL_UP, as_picture, turned_upright, up_of
 
+log = logging.getLogger(__name__)
 SOURCE = "keypoints"
 """What they are called in results and messages."""
 _JOINTS_TO_JUDGE_BY = 7  # somebody who is just coming into view shows too few
@@ -76,17 +79,30 @@ class KeypointReader:
     def _skeletons(self, array: np.ndarray) -> Skeletons:
         options = described(array, self._options, SOURCE, self._usual, self._dims)
         skeletons = to_skeletons(array, options, SOURCE)
-        if not skeletons.present.any() or _has_only_zero_scores(array, options):
+        if not skeletons.present.any():
+            self._say_if_all_are_doubted(array, options)
             return self._nobody(len(array))
-        if skeletons.seen.sum(2).max() >= min(_JOINTS_TO_JUDGE_BY, len(skeletons.layout)):
-            options = replace(options, up=options.up or up_of([skeletons], SOURCE))
-            self._options = options
-        up = options.up or USUAL_UP[skeletons.dims]
+        if _has_only_zero_scores(array, options):
+            return self._nobody(len(array))
 
-        is_a_picture = skeletons.dims == 2 or (up == "minus_y" and is_in_unit_square(skeletons))
+        likely_a_picture = self._dims == 2 and is_like_a_picture(skeletons)
+        if skeletons.seen.sum(2).max() >= min(_JOINTS_TO_JUDGE_BY, len(skeletons.layout)):
+            options = replace(options, up=options.up or up_of([skeletons], SOURCE, likely_a_picture))
+            self._options = options
+        up = options.up or USUAL_UP[2 if likely_a_picture else skeletons.dims]
+
+        is_a_picture = skeletons.dims == 2 or (likely_a_picture and up == "minus_y")
         if is_a_picture and options.size is None and is_small(skeletons):
             raise UsageError("these keypoints look like fractions of the picture, so pass its size=(width, height) too")
         return self._for_the_model(replace(skeletons, keypoints=turned_upright(skeletons.keypoints, up)))
+
+    def _say_if_all_are_doubted(self, array: np.ndarray, options: KeypointOptions) -> None:
+        is_a_clip_with_scores = len(array) > 1 and "c" in str(options.channels)
+        if is_a_clip_with_scores and (array[..., -1] > 0).any():
+            log.warning(
+                f"{SOURCE}: nobody is seen, since no joint in the picture has a confidence of {LEAST_CONFIDENCE}. "
+                "If that is sure on this estimator's scale, rescale the confidences"
+            )
 
     def _checked(self, skeletons: Skeletons) -> Skeletons:
         """`Skeletons` say everything about themselves, but may have been made by hand."""

@@ -53,13 +53,18 @@ class _Postures:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
-def up_of(clips: Sequence[Skeletons], source: object) -> str:
-    """Which way is up in clips of one source. Ours, unless the bodies say otherwise; an error if they leave it open."""
+def up_of(clips: Sequence[Skeletons], source: object, likely_a_picture: bool = False) -> str:
+    """Which way is up in clips of one source. Ours, unless the bodies say otherwise; an error if they leave it open.
+
+    3D clips that are `likely_a_picture` with a depth added, as MediaPipe's are, have y down unless they clearly stand.
+    """
     clips = [clip for clip in clips if clip.present.any()]
     if not clips:
         return USUAL_UP[2]
     usual = USUAL_UP[clips[0].dims]
     postures = _Postures.joined([_postures(clip) for clip in clips])
+    if likely_a_picture and usual == "y":
+        return next((up for up in ("y", "z") if _share(postures.balance, up, _SQUARELY) >= _MOSTLY), "minus_y")
     if _share(postures.body, usual, _ROUGHLY) >= _SOMETIMES:
         return usual
 

@@ -1,6 +1,7 @@
 """A live session, into which a caller pushes pictures or keypoints."""
 
 import math
+from numbers import Integral
 from time import perf_counter
 from typing import Any, Self, Unpack
 
@@ -13,6 +14,7 @@ from stgcn.network.scoring import Scorer
 from stgcn.pose.source import Tracker
 from stgcn.skeleton.identities import Identities
 from stgcn.skeleton.layout import Layout
+from stgcn.skeleton.sequence import LONGEST_INTERVAL
 from stgcn.skeleton.visibility import Size
 from stgcn.timeline.decisions import Decider
 from stgcn.timeline.live import LiveLabeller
@@ -24,8 +26,7 @@ from stgcn.tracks.options import AxisKeywords, KeypointOptions
 from stgcn.video.frame import Frame
 from stgcn.video.pace import Pace
 
-_TOO_SLOW = 1.0  # seconds between frames, from which no motion can be seen
-_TOO_SLOW_RUNNING = 3  # so many such steps, and never a shorter one, show that the times are not seconds
+_TOO_SLOW_RUNNING = 3  # so many steps too long to show motion, and never a shorter one, are not in seconds
 
 
 class Session:
@@ -103,12 +104,12 @@ class _Clock:
         if now <= self._last:
             raise StgcnError(f"times must rise, and {time} does not come after {self._last}")
         if self._last > -math.inf:
-            self._check_unit(now - self._last)
+            self._check_unit(now - self._last, is_a_count=isinstance(time, Integral))
         self._last = now
         return now
 
-    def _check_unit(self, step: float) -> None:
-        if step < _TOO_SLOW:
+    def _check_unit(self, step: float, is_a_count: bool) -> None:
+        if step <= LONGEST_INTERVAL and not is_a_count:
             self._in_seconds = True
         elif not self._in_seconds:
             self._slow_steps += 1

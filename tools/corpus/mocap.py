@@ -46,16 +46,16 @@ def _in_segments(trial: Trial) -> list[Found]:
 
 
 def _of_labels(trial: Trial) -> list[Found]:
-    """In order of turn. Searches that share a turn cut the same events, so their clips alternate."""
-    in_turn = []
+    """By `draw_order`. Searches that share one cut the same events, so their clips alternate."""
+    ordered = []
     for label in TABLE.values():
         for search in label.mocap:
             if not search.covers(trial):
                 continue
             for event, clip in enumerate(search.find(trial)):
-                in_turn.append((search.draw_order, event, label, clip))
-    in_turn.sort(key=lambda found: found[:2])
-    return [(label, clip) for _, _, label, clip in in_turn]
+                ordered.append((search.draw_order, event, label, clip))
+    ordered.sort(key=lambda found: found[:2])
+    return [(label, clip) for _, _, label, clip in ordered]
 
 
 def _of_its_kind(trial: Trial) -> list[Found]:
