@@ -55,7 +55,8 @@ def test_ntu_protocols_and_names(ntu, tmp_path, protocol, splits):
         "punching/slapping other person",
         "finger-guessing game (playing rock-paper-scissors)",
     )
-    assert [(skipped.name, skipped.reason) for skipped in store.skipped] == [("S001C002P005R002A008", "empty")]
+    reasons = [(skipped.name, skipped.reason) for skipped in store.skipped]
+    assert reasons == [("S001C002P005R002A008", "empty, or every confidence is under 0.25")]
 
 
 def test_ntu_ghosts_go_and_people_stay_apart(ntu, tmp_path):

@@ -68,6 +68,56 @@ def test_any_order_of_axes_gives_the_same_clip_with_the_main_person_first(read, 
     assert f"Axes: {order}" in summary(store)
 
 
+def test_training_and_evaluation_say_what_was_inferred_and_why_a_clip_is_empty(cli, read, tmp_path):
+    clip = scored(JACKS * (1, -1))[None]
+    read({f"jumping_jacks/{number}.npy": clip for number in range(6)} | {"waving/faint.npy": scored(JACKS, 0.2)[None]})
+    said = cli("evaluate", tmp_path / "in", "--layout", "body13").err
+    assert [said.count(words) for words in ("Axes: MTVC", "Channels: xyc", "Up: y", "under 0.25")] == [1, 1, 1, 1]
+
+
+def test_a_name_with_a_dot_excludes_only_its_own_clip(read, tmp_path):
+    (tmp_path / "bad.txt").write_text("take.a1")
+    store = read({"hop/take.npy": JACKS, "hop/take.a1.npy": JACKS}, exclude=tmp_path / "bad.txt")
+    assert store.names.tolist() == ["hop/take.npy"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("labels.csv", "video_id,category_name\na,hop\nb,sit", "video and label"),
+        ("labels.txt", "day1/a.npy hop\nday2/b.npy sit", "video and label"),
+        ("labels.txt", "day1/a.npy day2\nday2/b.npy day2", "video and label"),
+        ("labels.txt", "day1/a.npy 0\nday2/b.npy 0", "video and label"),
+        ("labels.json", '{"day1/a.npy": "hop", "day2/b.npy": "sit"}', "video and label"),
+        ("labels.json", json.dumps({"hop": ["a"], "sit": ["b"]}, indent=1), "video and label"),
+        ("annotations/labels.csv", "name,tag\nday1/a.npy,hop\nday2/b.npy,sit", "video and label"),
+        ("test.txt", "day2/b.npy", "--splits"),
+        ("meta/splits.csv", "video,split\nday2/b.npy,test", "--splits"),
+        ("files.txt", "day1/a.npy\nday2/b.npy\nday2/gone.npy", None),
+        ("files.txt", "day1/a.npy 0\nday2/b.npy 1", None),
+        ("files.csv", "name,tag\na,day1\nb,day2", None),
+        ("README.txt", "We filmed a.npy and b.npy indoors.", None),
+    ],
+)
+def test_a_text_file_that_says_more_than_the_folders_is_refused(read, tmp_path, name, text, words):
+    (tmp_path / "in" / name).parent.mkdir(parents=True)
+    (tmp_path / "in" / name).write_text(text)
+    arrays = {"day1/a.npy": JACKS, "day2/b.npy": JACKS}
+    if words is None:
+        assert read(arrays).labels == ("day1", "day2")
+    else:
+        with pytest.raises(StgcnError, match=f"{name.rpartition('/')[2]}.*{words}"):
+            read(arrays)
+
+
+def test_split_lists_beside_the_folders_may_have_labels(read, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/train.txt").write_text("hop/a 1.npy 0")
+    (tmp_path / "in/test.txt").write_text("sit/b.npy 1")
+    store = read({"hop/a 1.npy": JACKS, "sit/b.npy": JACKS}, splits=tmp_path / "in")
+    assert store.splits.tolist() == ["train", "test"]
+
+
 def test_files_with_different_orders_are_each_read_rightly(read):
     store = read({"hop/a.npy": JACKS[:, None], "hop/b.npy": JACKS[None], "hop/c.npy": JACKS, "hop/d.npy": JACKS[None]})
     assert store.frames.tolist() == [45] * 4 and len(set(store.digests)) == 1
@@ -156,6 +206,7 @@ def test_15_joints_in_an_array_are_never_guessed(read):
         {"train/hop": ("hop", "train"), "test": (None, "test"), "_unlabelled": (None, "")},
         {"hop": ("hop", ""), "test drive": ("test drive", ""), "test": (None, "test")},
         {"mine/train2017/hop": ("hop", "train"), "mine/val2017/sit": ("sit", "val")},
+        {"hop/test1": ("hop", ""), "hop/test2": ("hop", ""), "sit/test1": ("sit", "")},
         {"train/train": ("train", "train"), "test/train": ("train", "test")},
     ],
 )
@@ -170,6 +221,10 @@ def test_split_folders_at_any_depth(read, meanings):
         ("train/hop", "unseen/hop"),
         ("hop/train", "hop/unseen"),
         ("hop", "sit", "unseen/hop"),
+        ("hop/train_a", "hop/test_a"),
+        ("hop", "hop/holdout"),
+        ("hop", "tests"),
+        ("hop", "test_samples"),
         ("train", "bus"),
         ("valid", "invalid"),
         ("train/hop/test",),

@@ -104,6 +104,7 @@ def test_the_split_under_its_other_names(read, heading, word):
 def test_a_person_is_an_id_or_a_performers_name(read):
     assert [row.name for row in read("video,label,person\na.mp4,walk,1\na.mp4,sit,#2")] == ["a.mp4#1", "a.mp4#2"]
     assert [(row.person, row.subject) for row in read("video,label,person\na.mp4,walk,Ann")] == [(None, "ann")]
+    assert [row.subject for row in read("video,label,person\na.mp4,walk,P1\nb.mp4,sit,P2")] == ["p1", "p2"]
 
 
 def test_what_classify_writes_is_read_back(tmp_path):
@@ -141,6 +142,12 @@ def test_columns_and_lines_that_are_left_out_are_named(read):
         ("video,label,fold\na.mp4,walk,1", "'fold' may change"),
         ("video,label,is_test\na.mp4,walk,1", "'is_test' may change"),
         ("video,label,usage\na.mp4,walk,test", "'usage' may change.*split"),
+        ("video,label,Usage\na.mp4,walk,Training\nb.mp4,sit,PublicTest", "'Usage' may change.*split"),
+        ("video,label,group\na.mp4,walk,A\nb.mp4,sit,held-out", "'group' may change.*split"),
+        ("video,label,segment\na.mp4,walk,0.5-1.5", "'segment' may change"),
+        ("video,t0,label,t1\na.mp4,0,walk,2", "'t0' may change"),
+        ("video,von,label,bis\na.mp4,0.5,walk,2", "'von' may change"),
+        ("video,label,person\na.mp4,walk,P1\na.mp4,sit,P2", "'person' may change.*lines 2 and 3"),
         ("video,label,exclude\na.mp4,walk,x", "'exclude' may change"),
         ("video,label,offset\na.mp4,walk,3", "'offset' may change"),
         ("video,label,timestamp\na.mp4,walk,3", "'timestamp' may change"),

@@ -102,6 +102,9 @@ def test_splits_come_from_the_tables_names_or_from_the_folders(tree, tmp_path):
     (root / "all.csv").unlink()
     tree(train_csv="video,label\ntest/a.mp4,hop", val_csv="video,label\ntrain/a.mp4,hop")
     assert stgcn.preprocess(root, tmp_path / "by table").splits.tolist() == ["train", "val"]
+    for split in "train", "val":
+        (root / f"{split}.csv").rename(root / f"{split}_labels.csv")
+    assert stgcn.preprocess(root, tmp_path / "by longer name").splits.tolist() == ["train", "val"]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +128,7 @@ def test_a_table_that_only_describes_class_folders_is_named(tree, tmp_path):
 
 
 def test_frame_numbers_need_their_columns_named(cli, tree, tmp_path):
-    for row in "0,45", "30,45":
+    for row in "0,45", "30,45", "0,1000.5":
         root = tree("a.mp4", a_csv=f"video,label,start,end\na.mp4,hop,{row}")
         outcome = cli("preprocess", root, tmp_path / "out")
         assert outcome.status == 1 and "a.csv, line 2" in outcome.err and "end_frame" in outcome.err
@@ -146,12 +149,22 @@ def test_each_row_gets_the_person_that_classify_gave_it(cli, tmp_path):
     assert stgcn.preprocess(table, tmp_path / "absent").unreadable == ("../two.mp4#7",)
 
 
+def test_a_table_from_part_of_a_video_gets_the_people_that_were_labelled(cli, tmp_path):
+    early = Actor(moves.standing, 0.25, end=1)
+    video = draw_clip(tmp_path / "two.mp4", [early, Actor(moves.jumping_jacks, 0.7, shirt=1, start=0.7)], 3)
+    assert cli("classify", video, "--start", 1.5, "--csv", tmp_path / "late.csv").status == 0
+    store = stgcn.preprocess(tmp_path / "late.csv", tmp_path / "out")
+    assert store.names[0].endswith("#1") and body_centre(store.rows)[:, 0].min() > 320
+    (tmp_path / "late.csv").write_text("video,label,start,person,x,y\ntwo.mp4,x,2,2,20,20\ntwo.mp4,x,,1,,")
+    assert stgcn.preprocess(tmp_path / "late.csv", tmp_path / "absent").unreadable == ("two.mp4@2-#2",)
+
+
 def test_lists_that_name_a_video_reach_its_stretches(tree, tmp_path):
     rows = [f"day/{video}.mp4,hop,{start},{start + 0.5}" for video in "abc" for start in (0, 1)]
     root = tree("day/a.mp4", "day/b.mp4", "day/c.mp4", labels_csv="\n".join(["video,label,start,end", *rows]))
     (tmp_path / "lists").mkdir()
     (tmp_path / "lists/train.txt").write_text("A.mp4\nday/b\ngone.mp4")
-    (tmp_path / "lists/test.txt").write_text("b.mp4@1-1.5")
+    (tmp_path / "lists/test.txt").write_text("b.mp4@1.0-1.50")
     (tmp_path / "bad.txt").write_text(str(root / "day/c.mp4"))
     store = stgcn.preprocess(root, tmp_path / "out", splits=tmp_path / "lists", exclude=tmp_path / "bad.txt")
     assert store.splits.tolist() == ["train", "train", "train", "test"]

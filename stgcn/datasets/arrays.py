@@ -79,7 +79,9 @@ def _reader(files: list[Entry], options: KeypointOptions, places: dict[PurePosix
         raise failures[0]
 
     usual_orders = {len(order): order for order, _ in reversed(orders.most_common())}
-    notes.used += [f"Axes: {order} ({', '.join(_AXES[axis] for axis in order)})" for order in orders]
+    for order in orders:
+        is_inferred = options.order is None and order not in ("TVC", "TMVC")
+        notes.add(f"Axes: {order} ({', '.join(_AXES[axis] for axis in order)})", is_inferred)
     completed = conventions.agreed(samples.values(), options, next(iter(samples)), notes)
     return _Reader(completed, usual_orders, places)
 

@@ -39,7 +39,12 @@ class Notes:
     """What a reader made of its input, in lines for the user. It may add to them until its last clip is read."""
 
     used: list[str] = field(default_factory=list)
+    inferred: list[str] = field(default_factory=list)
+    """What was worked out to be other than the plain default. Every verb shows these."""
     left_out: list[str] = field(default_factory=list)
+
+    def add(self, line: str, is_inferred: bool) -> None:
+        (self.inferred if is_inferred else self.used).append(line)
 
 
 @dataclass

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import combinations
 
 from stgcn.datasets.sheet import Sheet
-from stgcn.datasets.splits import is_split
+from stgcn.datasets.splits import is_split, suggests_holding_out
 from stgcn.datasets.times import is_time, parse_time
 from stgcn.errors import InputError
 
@@ -21,6 +22,8 @@ _HEADINGS = {
     "subject": r"subject|performer",
     "person": r"(person|track|tracker|tracking)( id| no| number)?",
     "fps": r"fps|frame ?rate",
+    "x": r"x",
+    "y": r"y",
 }
 # These give way to the ones above, since a table may well have both `label` and `category`.
 _SECOND_CHOICES = {
@@ -42,7 +45,8 @@ _UNITS = {
     FRAMES: {"frame", "frames"},
 }
 _FILLING = {"time", "t", "timestamp", "at", "in", "number", "no", "index", "idx", "segment", "clip", "action"}
-_NAME = re.compile(r"[^\W\d]{2}")  # two letters in a row
+_LETTER = re.compile(r"[^\W\d]")
+_RANGE = re.compile(r"[(\[]?(.+?) ?(?:[-\u2013~;]|, |\.\.|to|-+>) ?(.+?)[)\]]?")
 _RUN_TOGETHER = re.compile(r"\b(start|begin|end|stop)(time|frame|sec|ms)\b")
 
 # Words in the headings that we do not know. The first kind outweighs the others.
@@ -50,7 +54,9 @@ _HARMLESS_WORDS = set(
     "note notes comment comments remark remarks description date created recorded uploaded annotator author url "
     "license licence score confidence repetitions reps width height total video camera size".split()
 )
-_WORDS_FOR_A_TIME = set("time times timestamp timecode frame frames ms seconds sec interval range span".split())
+_WORDS_FOR_A_TIME = set(
+    "t t0 t1 t2 time times timestamp timecode frame frames ms seconds sec interval range span".split()
+)
 _MEANINGFUL_WORDS = set(
     "start starts end ends begin stop onset offset duration split fold train training test testing val validation "
     "holdout exclude excluded include included ignore ignored skip keep use usable valid invalid discard drop reject "
@@ -74,10 +80,15 @@ def roles_in(header: list[str]) -> set[str]:
 def columns_of(sheet: Sheet, source: object) -> dict[str, Column]:
     """The column for each role that the table has: those of `_HEADINGS` and `_TIME_ROLES`."""
     candidates = _candidates(sheet.header)
+    if not {"person", "x", "y"} <= candidates.keys():  # only together do they say where somebody is
+        candidates.pop("x", None)
+        candidates.pop("y", None)
     columns = {role: _best(role, ranked, source) for role, ranked in candidates.items()}
     people = _cells(sheet, columns["person"]) if "person" in columns else []
-    if "subject" not in columns and people and all(map(_NAME.search, people)):
-        columns["subject"] = columns.pop("person")  # `ann` says who performs, and not which person in the picture
+    if "subject" not in columns and people and all(map(_LETTER.search, people)):
+        columns["subject"] = columns.pop(
+            "person"
+        )  # `ann` or `P1` says who performs, and not which person in the picture
 
     for _, column in candidates.get("split", [])[1:]:
         if any(map(is_split, _cells(sheet, column))):
@@ -160,15 +171,21 @@ def _why_it_matters(column: Column, cells: list[str], columns: dict[str, Column]
     words = set(_words(column.heading))
     if not cells or is_harmless(column.heading):
         return None
-    if all(map(is_split, cells)):
+    if any(is_split(cell) or suggests_holding_out(cell) for cell in set(cells)):
         return "the splits must be in one column named split"
     if words & _MEANINGFUL_WORDS or words == {"weight"}:
         return "we know video, label, start, end, duration, person, fps, split and subject"
     is_delimited = "start" in columns and ("end" in columns or "duration" in columns)
     looks_like_a_clock = all(":" in cell and is_time(cell) for cell in cells)
-    if not is_delimited and (words & _WORDS_FOR_A_TIME or looks_like_a_clock):
+    if not is_delimited and (words & _WORDS_FOR_A_TIME or looks_like_a_clock or all(map(_is_range, cells))):
         return "a stretch is given by columns named start and end, or start_frame and end_frame"
     return None
+
+
+def _is_range(cell: str) -> bool:
+    """As `0.5-1.5` is."""
+    match = _RANGE.fullmatch(cell)
+    return match is not None and all(map(is_time, match.groups())) and parse_time(match[1]) < parse_time(match[2])
 
 
 def _check_for_a_stretch(sheet: Sheet, unknown: list[Column], columns: dict[str, Column], source: object) -> None:
@@ -181,12 +198,16 @@ def _check_for_a_stretch(sheet: Sheet, unknown: list[Column], columns: dict[str,
         cells = _cells(sheet, column)
         if cells and not is_harmless(column.heading) and all(map(is_time, cells)):
             numeric[column.index] = column
-    for index, column in numeric.items():
-        is_beside_a_time = bool({index - 1, index + 1} & known_times)
-        starts_a_pair = index + 1 in numeric and all(
-            parse_time(cells[index]) < parse_time(cells[index + 1])
-            for cells in sheet.rows.values()
-            if cells[index] and cells[index + 1]
-        )
-        if is_beside_a_time or starts_a_pair:
-            raise refusal(column, "if it holds times, name it start, end or duration", source)
+    suspects = [index for index in numeric if {index - 1, index + 1} & known_times]
+    suspects += [first for first, second in combinations(numeric, 2) if _may_delimit(sheet, first, second)]
+    if suspects:
+        raise refusal(numeric[min(suspects)], "if it holds times, name it start, end or duration", source)
+
+
+def _may_delimit(sheet: Sheet, first: int, second: int) -> bool:
+    """Whether two columns of numbers may be a start and an end. Whole numbers far apart are more often ids or ages."""
+    filled = [cells for cells in sheet.rows.values() if cells[first] and cells[second]]
+    pairs = [(parse_time(cells[first]), parse_time(cells[second])) for cells in filled]
+    has_fractions = any(start % 1 for start, _ in pairs)
+    starts_at_zero = sum(start == 0 for start, _ in pairs) > 1
+    return all(start < end for start, end in pairs) and (second == first + 1 or has_fractions or starts_at_zero)

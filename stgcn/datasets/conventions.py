@@ -41,7 +41,8 @@ def agreed(
     usual = get_layout(usual_layout) if usual_layout else None
     completed = described(poses, options, source, usual, usual_dims)
 
-    notes.used.append(f"Channels: {completed.channels}, at {completed.fps:g} frames a second")
+    is_inferred = options.channels is None and completed.channels not in ("xy", "xyz")
+    notes.add(f"Channels: {completed.channels}, at {completed.fps:g} frames a second", is_inferred)
     skeletons = to_skeletons(poses, completed, source)
     if options.size is None and skeletons.dims == 2 and is_in_unit_square(skeletons):
         notes.left_out.append("the picture's shape: these look like fractions of it, and --size WxH would give it")

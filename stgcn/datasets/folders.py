@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from stgcn.datasets.clips import Notes
-from stgcn.datasets.splits import is_split, splits_named
+from stgcn.datasets.splits import is_split, mentions_holding_out, splits_named, suggests_holding_out
 from stgcn.errors import InputError
 from stgcn.labels import label_key
 from stgcn.text import some
@@ -50,6 +50,8 @@ def places_of(folders: Iterable[PurePosixPath], source: object, notes: Notes) ->
         label = None if class_folder.name.lower() in _UNLABELLED else class_folder.name
         places[folder] = Place(label, splits[folder], class_folder)
         meaningless.update(folder.parts[depth] for depth in depths[1:])
+        if split_depth is None:
+            check_unknown_splits(folder, source)
 
     if class_folders := sorted({str(place.class_folder) for place in places.values() if place.class_folder}):
         notes.used.append(f"Classes from the folders: {some(class_folders)}")
@@ -62,15 +64,33 @@ def places_of(folders: Iterable[PurePosixPath], source: object, notes: Notes) ->
 def splits_of(folders: Iterable[PurePosixPath]) -> dict[PurePosixPath, str]:
     """The split of each folder of a dataset, or ""."""
     names = {folder: _split_folder(folder) for folder in folders}
+    if _are_takes(names):
+        return dict.fromkeys(names, "")
     splits = splits_named(names.values())
     return {folder: splits[name] for folder, name in names.items()}
 
 
 def note_split_folders(folders: Iterable[PurePosixPath], notes: Notes) -> None:
-    names = sorted({_split_folder(folder) for folder in folders} - {""})
+    names = sorted({_split_folder(folder) for folder, split in splits_of(folders).items() if split})
     if names:
         meanings = [name if name == split else f"{name} ({split})" for name, split in splits_named(names).items()]
         notes.used.append(f"Splits from the folders: {some(meanings)}")
+
+
+def check_unknown_splits(folder: PurePosixPath, source: object) -> None:
+    """Refuse a folder that is in no split, yet sounds held out. A class such as `test drive` does not."""
+    if _split_folder(folder):
+        return
+    if any(map(suggests_holding_out, folder.parts)) or any(map(mentions_holding_out, folder.parts[1:])):
+        reason = f"'{folder}' may hold clips that are not for training, so it could be a class or a split"
+        raise InputError(source, f"{reason}; name the splits train, val and test, and other folders otherwise")
+
+
+def _are_takes(names: dict[PurePosixPath, str]) -> bool:
+    """Whether every clip lies directly in one of `test1`, `test2`... `names` has each folder's split folder."""
+    are_numbered = all(name and name == folder.name and not is_split(name) for folder, name in names.items())
+    splits = splits_named(names.values())
+    return are_numbered and len(splits) > 1 and set(splits.values()) == {"test"}
 
 
 def _is_split_folder(name: str) -> bool:

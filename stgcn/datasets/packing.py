@@ -21,6 +21,7 @@ from stgcn.samples import sample_of
 from stgcn.skeleton.catalogue import AUTO
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import RATE, Skeletons
+from stgcn.skeleton.visibility import LEAST_CONFIDENCE
 from stgcn.text import some
 from stgcn.tracks.upright import USUAL_UP, turned_upright, up_of
 
@@ -57,6 +58,7 @@ def pack(dataset: Dataset, file: Path, source: object, infer_bones: bool, up: st
         "labels": labels,
         "skipped": [[skipped.name, skipped.reason, skipped.failed] for skipped in packed.skipped],
         "used": dataset.notes.used,
+        "inferred": dataset.notes.inferred,
         "left_out": dataset.notes.left_out + parts_left_out,
         "clips": {
             "names": packed.names,
@@ -93,7 +95,7 @@ class _Packed:
             return
         skeletons = clip.skeletons.trimmed().regular()
         if not len(skeletons) and not self._keeps_empty_clips:
-            self.skipped.append(Skipped(clip.name, "empty"))
+            self.skipped.append(Skipped(clip.name, f"empty, or every confidence is under {LEAST_CONFIDENCE}"))
             return
         if self.layout is None:
             self.layout = skeletons.layout
@@ -125,7 +127,8 @@ def _why_nothing(skipped: list[Skipped]) -> str:
 
 
 def _turn_upright(packed: _Packed, up: str, source: object, notes: Notes) -> None:
-    if up == AUTO:
+    is_inferred = up == AUTO
+    if is_inferred:
         clips = packed.read(sample_of(range(len(packed.names)), _CLIPS_FOR_UP))
         thinned = [clip.frames(np.array(sample_of(range(len(clip)), _FRAMES_FOR_UP), int)) for clip in clips]
         up = up_of(thinned, source)
@@ -134,7 +137,7 @@ def _turn_upright(packed: _Packed, up: str, source: object, notes: Notes) -> Non
         notes.used.append(f"Up: {up}")
     else:
         packed.rows.change(partial(turned_upright, up=up))
-        notes.used.append(f"Up: {up}, which was turned to {usual}")
+        notes.add(f"Up: {up}, which was turned to {usual}", is_inferred)
 
 
 def _with_bones(layout: Layout, packed: _Packed) -> Layout:

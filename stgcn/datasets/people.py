@@ -1,6 +1,11 @@
 """Which of the people in a clip are stored."""
 
-from stgcn.skeleton.sequence import Skeletons
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from stgcn.skeleton.sequence import Skeletons, body_centre, body_size
 from stgcn.tracks.linking import link, separate
 from stgcn.tracks.main_people import main_people
 
@@ -23,3 +28,18 @@ def main_people_of(
     if lacks_somebody:
         return kept, (OTHER_PEOPLE,)
     return kept, ()
+
+
+def usual_place(person: Skeletons) -> np.ndarray:
+    """(dims,): the median of their body's centre."""
+    return np.asarray(np.median(body_centre(person.keypoints[:, 0]), 0))
+
+
+def person_at(place: tuple[float, float], people: Iterable[Skeletons]) -> Skeletons | None:
+    """Of those who come within a body's size of `place`, the one whose `usual_place` is nearest to it."""
+
+    def comes_near(person: Skeletons) -> bool:
+        distances = np.linalg.norm(body_centre(person.keypoints) - place, axis=-1)
+        return bool((distances <= body_size(person.keypoints)).any())
+
+    return min(filter(comes_near, people), key=lambda person: math.dist(usual_place(person), place), default=None)

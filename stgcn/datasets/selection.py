@@ -15,9 +15,12 @@ from stgcn.files import is_hidden
 from stgcn.text import some
 from stgcn.text_files import ENCODING_ADVICE, read_text
 
-_FILE_TYPE = re.compile(r"\.[a-z]\w{1,7}$")
-# As `Excerpt.name` writes them.
-_EXCERPT = re.compile(r"(.*?\.\w+)(@[\d.e+]+-[\d.e+]*)?(#\d+)?")
+# Of clips' files. Any other ending, as in `take.a1`, is part of the name. Asking `stgcn.video` would import OpenCV.
+_TYPES = "3gp|asf|avi|flv|gif|m2ts|m4v|mkv|mov|mp4|mpeg|mpg|mts|ogv|ts|webm|wmv|npy|npz|pkl|skeleton|json|mat|txt"
+_FILE_TYPE = re.compile(rf"\.({_TYPES})$")
+_NUMBER = r"\d+(?:\.\d*)?(?:e[+-]\d+)?"
+_EXCERPT = re.compile(rf"(.*?)(@{_NUMBER}-(?:{_NUMBER})?)?(#\d+)?", re.DOTALL)  # as `Excerpt.name` writes them
+_WITH_A_LABEL = re.compile(rf"(.*\.(?:{_TYPES}))[\s,;]+[^.]+", re.IGNORECASE)  # as in MMAction2's lists
 
 
 class _ClipList:
@@ -28,7 +31,7 @@ class _ClipList:
             raise InputError(path, "no such file")
         self.path = path
         lines = [line.strip().strip('",;') for line in read_text(path, encoding, ENCODING_ADVICE).splitlines()]
-        self._lines = {_key(line): line for line in lines if line}
+        self._lines = {_line_key(line): line for line in lines if line}
         self._found: set[str] = set()
 
     def has(self, key: str) -> bool:
@@ -71,7 +74,7 @@ class Selection:
                 notes.left_out.append(f"lines of {names.path.name} that name no clip: {some(unmatched)}")
 
     def _read_split_lists(self, folder: Path, encoding: str | None) -> None:
-        files = [file for file in sorted(folder.glob("*")) if not is_hidden(file.name)]
+        files = [file for file in sorted(folder.glob("*")) if file.is_file() and not is_hidden(file.name)]
         splits = splits_named(file.stem for file in files if is_split(file.stem))
         if not splits:
             raise InputError(folder, "expected a folder with train.txt, val.txt or test.txt")
@@ -92,25 +95,38 @@ class Selection:
         return [replace(clip, split=split) for split in dict.fromkeys(splits)]
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     """A name without letter case or file type."""
     plain = unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
     return _FILE_TYPE.sub("", plain)
 
 
+def _line_key(line: str) -> str:
+    with_a_label = _WITH_A_LABEL.fullmatch(line)
+    recording, stretch, person = _parts(with_a_label[1] if with_a_label else line)
+    return name_key(recording) + stretch + person
+
+
+def _parts(name: str) -> tuple[str, str, str]:
+    """The recording, the stretch with its times in their shortest form, and the person."""
+    match = _EXCERPT.fullmatch(name)
+    assert match
+    recording, stretch, person = match.groups("")
+    return recording, re.sub(_NUMBER, lambda time: f"{float(time[0]):g}", stretch), person
+
+
 def _keys(clip: Clip | Skipped) -> list[str]:
     """All that a list may call a clip, the most exact first: with or without its stretch, and its folders."""
-    match = _EXCERPT.fullmatch(clip.name)
-    recording, stretch, person = match.groups("") if match else (clip.name, "", "")
-    paths = _endings(recording)
+    recording, stretch, person = _parts(clip.name)
+    paths = endings(recording)
     if clip.file:
-        paths += _endings(os.path.abspath(clip.file).replace(os.sep, "/"))  # noqa: PTH100 - links are not followed
+        paths += endings(os.path.abspath(clip.file).replace(os.sep, "/"))  # noqa: PTH100 - links are not followed
     paths.sort(key=lambda path: -path.count("/"))
     suffixes = [suffix for suffix in (stretch + person, stretch, person) if suffix] + [""]
-    return [_key(path + suffix) for suffix in suffixes for path in paths]
+    return [name_key(path) + suffix for suffix in suffixes for path in paths]
 
 
-def _endings(path: str) -> list[str]:
+def endings(path: str) -> list[str]:
     """a/b/c, b/c and c."""
     parts = path.rstrip("/").split("/")
     return ["/".join(parts[start:]) for start in range(len(parts))]

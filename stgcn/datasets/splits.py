@@ -19,11 +19,34 @@ _WORDS = {
 _ANY_WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 _WHOLE_NAME = re.compile(rf"({_ANY_WORD})(?:[\s_-]*(?:set|split|data|dataset|clips|videos))?")
 _PART_OF_A_NAME = re.compile(rf"_?({_ANY_WORD})_?")
+_HELD_OUT = re.compile(r"\b(tests?|testing|tst|te|val|validation|eval|evaluation|h[eo]ld ?out|unseen)(set|list)?\b")
+_FILLING = set(
+    "set sets split data dataset clip clips video videos vids file files sample samples example examples case cases "
+    "my our new old extra final public private only for".split()
+)
 
 
 def is_split(name: str) -> bool:
     """Whether the whole name is that of a split, as `Training` and `test_set` are."""
     return _WHOLE_NAME.fullmatch(name.strip().lower()) is not None
+
+
+def split_word_in(name: str) -> str:
+    """The one word for a split in a file's name, as in `train_labels` and `testlist01`, or ""."""
+    words = [word.removesuffix("list") for word in _spaced(name).split()]
+    found = list(filter(is_split, words))
+    return found[0] if len(found) == 1 else ""
+
+
+def mentions_holding_out(name: str) -> bool:
+    """Whether a name has a word for clips that are kept from training, as `test drive` has."""
+    return _HELD_OUT.search(_spaced(name)) is not None
+
+
+def suggests_holding_out(name: str) -> bool:
+    """Whether it says little else, as `holdout`, `test_a` and `PublicTest` do."""
+    other_words = _HELD_OUT.sub("", _spaced(name)).split()
+    return mentions_holding_out(name) and all(len(word) == 1 or word in _FILLING for word in other_words)
 
 
 def splits_named(names: Iterable[str]) -> dict[str, str]:
@@ -47,3 +70,8 @@ def toolkit_splits(names: Iterable[str]) -> dict[str, str]:
 def protocol_in(name: str) -> str:
     """What is left of a name such as `xsub_train` or `test1` without its split."""
     return _PART_OF_A_NAME.sub("", name.lower())
+
+
+def _spaced(name: str) -> str:
+    """Its words in lower case, with no digits or punctuation."""
+    return re.sub(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()

@@ -48,6 +48,8 @@ class Store:
     skipped: tuple[Skipped, ...]
     used: tuple[str, ...]
     """How the source was read, in lines for the user."""
+    inferred: tuple[str, ...]
+    """More such lines, on what was worked out to be other than the plain default."""
     left_out: tuple[str, ...]
     """What the source has and the store lacks, besides the `skipped` clips."""
     rows: np.ndarray
@@ -88,6 +90,7 @@ class Store:
                 labels=labels,
                 skipped=tuple(Skipped(*entry) for entry in index["skipped"]),
                 used=tuple(map(str, index.get("used", ()))),
+                inferred=tuple(map(str, index.get("inferred", ()))),
                 left_out=tuple(map(str, index.get("left_out", ()))),
                 rows=_mapped(_current(folder, _ROWS), shape),
                 **columns,

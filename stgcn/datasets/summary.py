@@ -31,8 +31,8 @@ def summary(store: Store) -> str:
 
 
 def skipped_lines(store: Store) -> list[str]:
-    """What was left out and why, and the clips that stand in two splits."""
-    lines = _skipped_clips(store)
+    """What every verb says: what was inferred, what was left out and why, and the clips that stand in two splits."""
+    lines = [*store.inferred, *_skipped_clips(store)]
     lines += [f"Left out {what}" for what in store.left_out]
     if nobody := store.names[store.frames == 0].tolist():
         lines.append(f"Nobody was found in {len(nobody)}: {some(nobody)}")

@@ -40,8 +40,12 @@ class Excerpt:
     end: float = math.inf
     person: int | None = None
     """The id that `classify` gives; by default the main person is meant."""
-    may_be_frames: str = ""
-    """The table and line, if its end is a whole number that was taken for seconds."""
+    place: tuple[float, float] | None = None
+    """Where that person is, in pixels. It overrules the id."""
+    line: str = ""
+    """The table and the line that it comes from."""
+    may_be_frames: bool = False
+    """Whether its end is a whole number that was taken for seconds."""
 
     @property
     def name(self) -> str:
@@ -115,7 +119,9 @@ class _Table:
                 start=start,
                 end=end,
                 person=_person(_cell(row, "person")),
-                may_be_frames=where if self._may_be_frames(row) else "",
+                place=_place(_cell(row, "x"), _cell(row, "y")),
+                line=where,
+                may_be_frames=self._may_be_frames(row),
             )
         except (ValueError, OSError) as error:
             raise InputError(where, str(error)) from None
@@ -123,6 +129,8 @@ class _Table:
     def check_that_rows_differ(self, excerpts: dict[int, Excerpt]) -> None:
         """Two rows that only an unknown column tells apart would get the same skeleton, so that column matters."""
         unknown = [column for column in self._others if not is_harmless(column.heading)]
+        if "subject" in self._columns:
+            unknown.append(self._columns["subject"])  # two performers at once are two people in the picture
         first_lines: dict[str, int] = {}
         for line, excerpt in excerpts.items():
             first = first_lines.setdefault(excerpt.name, line)
@@ -201,6 +209,14 @@ def _person(text: str) -> int | None:
     if not match:
         raise ValueError(f"the person '{text}' is not a number that classify gives; a performer belongs under subject")
     return int(match[1])
+
+
+def _place(x: str, y: str) -> tuple[float, float] | None:
+    if not x and not y:
+        return None
+    with suppress(ValueError):
+        return float(x.replace(",", ".")), float(y.replace(",", "."))
+    raise ValueError(f"x and y, '{x}' and '{y}', are not a place in pixels")
 
 
 def _rate(text: str) -> float:

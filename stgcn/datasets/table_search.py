@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from stgcn.datasets.clips import Notes
-from stgcn.datasets.columns import is_harmless, roles_in
 from stgcn.datasets.entries import Entry, Listing
 from stgcn.datasets.options import ReadOptions
+from stgcn.datasets.other_lists import refuse_other_lists
 from stgcn.datasets.sheet import find_header
-from stgcn.datasets.splits import is_split, splits_named
+from stgcn.datasets.splits import is_split, split_word_in, splits_named
 from stgcn.datasets.table import Excerpt, FrameRate, has_labels, read_table
 from stgcn.errors import InputError
 from stgcn.labels import label_key
@@ -28,20 +28,13 @@ def find_tables(listing: Listing, clips: Sequence[Entry], options: ReadOptions) 
     candidates = listing.matching(_NAMES)
     if candidates and candidates[0].file == listing.source and not candidates[0].zipped:
         return candidates
-    tables = []
-    for entry in candidates:
-        if not entry.file.is_file():  # a broken link
-            continue
-        text = _beginning(entry, options)
-        if has_labels(text):
-            tables.append(entry)
-        elif _is_beside_the_folders(entry) and entry.path.suffix.lower() != ".txt" and _says_more_of(clips, text):
-            reason = "lists these clips, but has no header row with the columns video and label"
-            raise InputError(entry, f"{reason}; name its columns so, or move it away to take classes from the folders")
+    readable = [entry for entry in candidates if entry.file.is_file()]  # no broken links
+    tables = [entry for entry in readable if has_labels(_beginning(entry, options))]
+    refuse_other_lists(listing, clips, tables, options)
     if not tables and (spreadsheets := list(filter(_is_beside_the_folders, listing.matching(_SPREADSHEETS)))):
         raise InputError(spreadsheets[0], "save it as CSV, or move it away to take classes from the folders")
 
-    are_splits = all(is_split(table.path.stem) for table in tables)
+    are_splits = len(set(map(_split_word, tables)) - {""}) == len(tables)
     are_apart = len({table.path.parent for table in tables}) == len(tables)
     if not are_splits and not are_apart:
         reason = f"there are several tables of labels ({tables[0].name}, {tables[1].name})"
@@ -51,12 +44,12 @@ def find_tables(listing: Listing, clips: Sequence[Entry], options: ReadOptions) 
 
 def read_tables(tables: Sequence[Entry], options: ReadOptions, frame_rate: FrameRate, notes: Notes) -> list[Excerpt]:
     """Their rows, with paths from the top of the dataset. A table that is named like a split gives that split."""
-    splits = splits_named(table.path.stem for table in tables if is_split(table.path.stem) and len(tables) > 1)
+    splits = splits_named(map(_split_word, tables)) if len(tables) > 1 else {}
     excerpts = []
     for table in tables:
         for excerpt in read_table(table.file, options.encoding, frame_rate, notes):
             video = (table.path.parent / excerpt.video).as_posix()
-            excerpts.append(replace(excerpt, video=video, split=excerpt.split or splits.get(table.path.stem, "")))
+            excerpts.append(replace(excerpt, video=video, split=excerpt.split or splits.get(_split_word(table), "")))
     return excerpts
 
 
@@ -95,17 +88,10 @@ def _is_beside_the_folders(entry: Entry) -> bool:
     return len(entry.path.parts) == 1
 
 
-def _says_more_of(clips: Sequence[Entry], text: str) -> bool:
-    """Whether a table names some of the clips, unless its header shows that it only describes them."""
-    words = set(re.split(r"[,;\t|\r\n\"/\\]", text))
-    if not any(entry.path.name in words for entry in clips):
-        return False
-
-    def only_describes(header: list[str]) -> bool:
-        others = [heading for heading in header if roles_in([heading]) != {"video"}]
-        return len(header) > max(len(others), 1) and all(map(is_harmless, others))
-
-    return find_header(text, only_describes) is None
+def _split_word(table: Entry) -> str:
+    """From its own name, as in `train_labels.csv`, or else from its folder's."""
+    folder = table.path.parent.name
+    return split_word_in(table.path.stem) or (folder if is_split(folder) else "")
 
 
 def _agrees_with_folders(excerpts: Sequence[Excerpt], clips: Sequence[Entry]) -> bool:

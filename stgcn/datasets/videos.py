@@ -13,9 +13,9 @@ import numpy as np
 from stgcn import cluster
 from stgcn.datasets.clips import Clip, Dataset, Notes, Skipped
 from stgcn.datasets.entries import Entry, Listing
-from stgcn.datasets.folders import Place, note_split_folders, places_of, splits_of
+from stgcn.datasets.folders import Place, check_unknown_splits, note_split_folders, places_of, splits_of
 from stgcn.datasets.options import ReadOptions
-from stgcn.datasets.people import OTHER_PEOPLE
+from stgcn.datasets.people import OTHER_PEOPLE, person_at
 from stgcn.datasets.table import Excerpt
 from stgcn.datasets.table_search import check_against_folders, find_tables, read_tables
 from stgcn.errors import InputError, UsageError
@@ -95,6 +95,8 @@ def _with_their_folders_splits(excerpts: list[Excerpt], notes: Notes) -> list[Ex
         if not excerpt.split:
             names = [name for name in path[shared:] if name != excerpt.label]  # a class may be called `train`
             folders[excerpt] = PurePosixPath(*names)
+    for excerpt, folder in folders.items():
+        check_unknown_splits(folder, excerpt.line)
     splits = splits_of(folders.values())
     note_split_folders(folders.values(), notes)
     return [excerpt if excerpt.split else replace(excerpt, split=splits[folders[excerpt]]) for excerpt in excerpts]
@@ -188,7 +190,8 @@ def _clip(excerpt: Excerpt, tracks: Tracks | str) -> Clip | Skipped:
     ends_late = math.inf > excerpt.end > tracks.duration + max(_ROUNDING_SECONDS, _ROUNDING_SHARE * tracks.duration)
     starts_late = excerpt.start >= tracks.duration
     is_only_a_wrong_row = starts_late and excerpt.end <= _FAR_BEYOND * tracks.duration
-    if excerpt.may_be_frames and ends_late and not is_only_a_wrong_row:
+    runs_far_beyond = not starts_late and excerpt.end > _FAR_BEYOND * tracks.duration
+    if ends_late and (excerpt.may_be_frames or runs_far_beyond) and not is_only_a_wrong_row:
         raise _not_seconds(excerpt, tracks.duration)
     if starts_late:
         return failed(f"starts after the video ends, at {tracks.duration:.1f} s")
@@ -196,7 +199,11 @@ def _clip(excerpt: Excerpt, tracks: Tracks | str) -> Clip | Skipped:
     stretches = {id: track.between(excerpt.start, excerpt.end) for id, track in tracks.people.items()}
     people = {id: stretch for id, stretch in stretches.items() if len(stretch)}
     left_out = ["the time after the video's end"] if ends_late else []
-    if excerpt.person is not None:
+    if excerpt.place is not None:
+        skeletons = person_at(excerpt.place, people.values())
+        if skeletons is None:
+            return failed("nobody is seen at its x and y then; pass the --people and --pose that classify had")
+    elif excerpt.person is not None:
         if excerpt.person not in people:
             return failed("that person is not seen then; if the column names performers, call it subject")
         skeletons = people[excerpt.person]
@@ -214,7 +221,7 @@ def _clip(excerpt: Excerpt, tracks: Tracks | str) -> Clip | Skipped:
 def _not_seconds(excerpt: Excerpt, duration: float) -> InputError:
     """It stops the whole table, whose other rows may look like seconds too."""
     return InputError(
-        excerpt.may_be_frames,
+        excerpt.line,
         f"it ends at {excerpt.end:g} s, but {excerpt.video} lasts {duration:.1f} s. For frame numbers or "
         "milliseconds, name the columns start_frame and end_frame, or start_ms and end_ms. "
         "For the rest of the video, leave the end empty",

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from stgcn.datasets.people import usual_place
 from stgcn.files import atomic, write_text
 from stgcn.text import printable, write_csv
 from stgcn.timeline.results import Result
@@ -14,17 +15,26 @@ from stgcn.timeline.results import Result
 _COLUMNS = ("video", "person", "start", "end", "label", "score", "repetitions")
 
 
-def write_segments(results: Iterable[Result], path: Path) -> None:
-    """A row for each segment; a video with nobody in it has one row with just its name."""
+def write_segments(results: Iterable[Result], path: Path, with_places: bool = False) -> None:
+    """A row for each segment; a video with nobody in it has one row with just its name.
+
+    `with_places` adds where each person is, for ids that a reader of the whole video would not find again.
+    """
+    columns = (*_COLUMNS, "x", "y") if with_places else _COLUMNS
     rows: list[list[object]] = []
     for result in results:
         video = _as_found_from(path.parent, Path(result.source))
         for person in result.people:
             for part in person.segments:
-                rows.append([video, person.id, part.start, part.end, part.label, part.score, part.repetitions])
+                row: list[object] = [video, person.id, part.start, part.end, part.label, part.score, part.repetitions]
+                if with_places:
+                    seen = person.skeletons.between(part.start, part.end)
+                    place = usual_place(seen if len(seen) else person.skeletons)
+                    row += [round(coordinate) for coordinate in place.tolist()]
+                rows.append(row)
         if not result.people:
-            rows.append([video] + [None] * (len(_COLUMNS) - 1))
-    write_csv(path, _COLUMNS, rows)
+            rows.append([video] + [None] * (len(columns) - 1))
+    write_csv(path, columns, rows)
 
 
 def write_subtitles(result: Result, path: Path) -> None:

@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -12,9 +13,9 @@ from stgcn.errors import InputError, StgcnError, UsageError, WriteError, check_k
 from stgcn.files import PathLike, check_new
 from stgcn.output.destinations import Destinations, destinations
 from stgcn.output.exports import write_keypoints, write_segments, write_subtitles
-from stgcn.pose.options import PoseKeywords
+from stgcn.pose.options import PoseKeywords, PoseOptions
 from stgcn.timeline.results import Result
-from stgcn.tracks.timing import Timing
+from stgcn.tracks.timing import WHOLE, Timing
 from stgcn.verbs.recognizer import Recognizer
 
 
@@ -67,7 +68,8 @@ def classify(
             except (InputError, WriteError) as error:
                 report(error)
     if csv and results:
-        write_segments(results, Path(csv))
+        has_usual_ids = timing == WHOLE and replace(PoseOptions(**pose), device=None) == PoseOptions()
+        write_segments(results, Path(csv), with_places=not has_usual_ids)
     if errors:
         raise StgcnError("\n".join(map(str, errors)))
     return results
