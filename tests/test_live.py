@@ -81,11 +81,13 @@ def test_no_display(cli, jacks, monkeypatch):
 
 
 def test_ctrl_c_leaves_a_file_that_plays(long_wave, tmp_path):
-    process = start("webcam", long_wave, "--no-window", "--json", "--save", tmp_path / "a.mp4")
+    interruptible = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}  # in a background job too
+    process = start("webcam", long_wave, "--no-window", "--json", "--save", tmp_path / "a.mp4", **interruptible)
     first = process.stdout.readline()
     process.send_signal(signal.SIGINT)
     assert finish(process).status == 0 and '"id": 1, "label": "waving"' in first
-    assert len(read_frames(tmp_path / "a.mp4")) >= 2
+    frames = read_frames(tmp_path / "a.mp4")
+    assert len(frames) >= 2 and frames[-1].time < 35
 
 
 @pytest.fixture(scope="module")

@@ -100,8 +100,6 @@ def _file_of(weights: PathLike) -> Path:
 
 def _aspects(store: Store) -> dict[str, str]:
     """Digests of what a store holds. Runs keep them, so neither the keys nor the contents may change."""
-    layout = store.layout.to_dict()
-    del layout["name"]
     contents = {
         "clips": store.digests.tolist(),
         "names": store.names.tolist(),
@@ -109,7 +107,7 @@ def _aspects(store: Store) -> dict[str, str]:
         "splits": store.splits.tolist(),
         "groups": store.groups.tolist(),
         "odds": store.weights.tolist(),
-        "layout": layout,
+        "layout": [store.layout.joints, store.layout.bones, store.layout.anatomy.centre, store.layout.anatomy.scale],
         "timing": store.timed,
     }
     return {aspect: hashlib.sha256(json.dumps(content).encode()).hexdigest() for aspect, content in contents.items()}
