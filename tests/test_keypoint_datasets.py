@@ -181,6 +181,14 @@ def test_the_frame_rate_and_the_pictures_size_are_applied(read):
     assert "--size" in skipped_lines(read({}))[0]
 
 
+@pytest.mark.parametrize("y", [1, -1])
+def test_a_clip_is_the_same_one_at_any_frame_rate(read, tmp_path, y):
+    plain = read({f"hop/{number}.npy": JACKS * (1, y) + number for number in range(6)})
+    slow = read({}, fps=15)
+    assert slow.digests.tolist() == plain.digests.tolist() and slow.frames[0] == 89
+    assert len(list((tmp_path / "out").iterdir())) == 2
+
+
 def test_openposes_15_joints_are_mpis_and_its_hands_are_named(tmp_path):
     body = on_layout(JACKS, "mpi15")
     (tmp_path / "in/hop").mkdir(parents=True)

@@ -61,6 +61,8 @@ class Dataset:
     """Whether it is footage, in which speed has meaning."""
     keeps_empty_clips: bool = False
     """A video in which we find nobody is our miss, so it must count in an evaluation."""
+    has_given_rate: bool = False
+    """Whether its frame rate is only the user's word. Its clips are the same ones at any rate."""
     files: Iterable[object] = ()
     """The entries that it is read from. All the others are named as left out."""
     keywords: frozenset[str] = frozenset()

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -33,8 +33,13 @@ _REASONS_GIVEN = 3  # when nothing could be read
 
 def pack(dataset: Dataset, file: Path, source: object, infer_bones: bool, up: str | None) -> dict[str, Any]:
     """Write the rows to `file`, and return the index. The arguments are those of `write_store`."""
-    with closing(RowFile(file)) as rows:
-        packed = _Packed(rows, dataset.keeps_empty_clips)
+    with closing(RowFile(file)) as rows, ExitStack() as stack:
+        unresampled = None
+        if dataset.has_given_rate:
+            scratch = file.with_suffix(".unresampled")
+            stack.callback(scratch.unlink, missing_ok=True)
+            unresampled = stack.enter_context(closing(RowFile(scratch)))
+        packed = _Packed(rows, unresampled, dataset.keeps_empty_clips)
         for clip in progress(dataset.clips, total=dataset.count, unit="clip", desc=dataset.format):
             packed.add(clip)
             del clip  # it may be very large, and is read again below
@@ -68,7 +73,7 @@ def pack(dataset: Dataset, file: Path, source: object, infer_bones: bool, up: st
             "frames": [shape[0] for shape in rows.shapes],
             "people": [shape[1] for shape in rows.shapes],
             "weights": packed.weights,
-            "digests": rows.digests,
+            "digests": (unresampled or rows).digests,
         },
     }
 
@@ -76,8 +81,10 @@ def pack(dataset: Dataset, file: Path, source: object, infer_bones: bool, up: st
 class _Packed:
     """The clips that have been written. The first one sets the layout and the dimensions."""
 
-    def __init__(self, rows: RowFile, keeps_empty_clips: bool) -> None:
+    def __init__(self, rows: RowFile, unresampled: RowFile | None, keeps_empty_clips: bool) -> None:
         self.rows = rows
+        self.unresampled = unresampled
+        """The same clips with their own frames, for digests that do not depend on the frame rate."""
         self._keeps_empty_clips = keeps_empty_clips
         self.layout: Layout | None = None
         self.dims = 0
@@ -93,7 +100,8 @@ class _Packed:
         if isinstance(clip, Skipped):
             self.skipped.append(clip)
             return
-        skeletons = clip.skeletons.trimmed().regular()
+        trimmed = clip.skeletons.trimmed()
+        skeletons = trimmed.regular()
         if not len(skeletons) and not self._keeps_empty_clips:
             self.skipped.append(Skipped(clip.name, f"empty, or every confidence is under {LEAST_CONFIDENCE}"))
             return
@@ -106,6 +114,8 @@ class _Packed:
             return
 
         self.rows.append(skeletons.keypoints)
+        if self.unresampled:
+            self.unresampled.append(trimmed.keypoints)
         self.names.append(clip.name)
         self.labels.append(clip.label or "")
         self.splits.append(clip.split)
@@ -136,7 +146,8 @@ def _turn_upright(packed: _Packed, up: str, source: object, notes: Notes) -> Non
     if up == usual:
         notes.used.append(f"Up: {up}")
     else:
-        packed.rows.change(partial(turned_upright, up=up))
+        for rows in filter(None, (packed.rows, packed.unresampled)):
+            rows.change(partial(turned_upright, up=up))
         notes.add(f"Up: {up}, which was turned to {usual}", is_inferred)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from stgcn import cluster
+from stgcn.datasets import conventions
 from stgcn.datasets.clips import Clip, Notes, Skipped
 from stgcn.datasets.entries import listed
 from stgcn.datasets.formats import recognise
@@ -41,6 +42,7 @@ def read_into(source: PathLike, target: PathLike, options: ReadOptions, overwrit
         dataset.clips = selection.applied(dataset.clips, dataset.notes)
         if layout is not None:
             dataset.clips = _converted(dataset.clips, layout, dataset.notes)
+        dataset.has_given_rate = "fps" in options.given and dataset.keywords >= conventions.KEYWORDS
         up = (options.keypoints.up or AUTO) if "up" in dataset.keywords else None
         cluster.on_first(lambda: write_store(dataset, target, source, infer_bones, up).close())
     return Store.open(target)
