@@ -61,7 +61,7 @@ _MEANINGFUL_WORDS = set(
     "start starts end ends begin stop onset offset duration split fold train training test testing val validation "
     "holdout exclude excluded include included ignore ignored skip keep use usable valid invalid discard drop reject "
     "rejected deleted enabled bad speed mirror mirrored flip flipped rotate rotation crop box bbox roi x1 xmin "
-    "folder directory dir person track".split()
+    "folder directory dir person track corrected correction revised".split()
 )
 
 

@@ -108,7 +108,7 @@ def _aspects(store: Store) -> dict[str, str]:
         "groups": store.groups.tolist(),
         "odds": store.weights.tolist(),
         "layout": [store.layout.joints, store.layout.bones, store.layout.anatomy.centre, store.layout.anatomy.scale],
-        "timing": store.timed,
+        "timing": [store.timed, store.frames.tolist()],
     }
     return {aspect: hashlib.sha256(json.dumps(content).encode()).hexdigest() for aspect, content in contents.items()}
 
