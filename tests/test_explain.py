@@ -60,7 +60,9 @@ def test_the_page_in_a_real_browser(cli, jacks, nasty_weights, tmp_path):
 
 
 def test_a_clip_of_one_window_has_a_time_axis_as_long_as_it_is(tmp_path):
-    page = stgcn.explain(pixels(moves.waving, 2), output=tmp_path / "p.html").page.read_text(encoding="utf-8")
+    page = stgcn.explain(pixels(moves.waving, 2, fps=60), fps=60, output=tmp_path / "p.html").page.read_text(
+        encoding="utf-8"
+    )
     assert re.findall(r'class="axis"><span>(.*?) s</span><span>(.*?) s', page) == [("0", "2.0"), ("0.0", "2.0")]
 
 

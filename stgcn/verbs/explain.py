@@ -11,6 +11,7 @@ from stgcn.output.explanation import explanation_page
 from stgcn.timeline.moments import partners_of
 from stgcn.timeline.pairs import commonest, together
 from stgcn.timeline.results import Person, Result
+from stgcn.tracks.options import KeypointKeywords
 from stgcn.verbs.recognizer import Recognizer
 
 
@@ -26,11 +27,15 @@ class Explanation:
 def explain(
     video: Any = None, *, output: PathLike, weights: PathLike | None = None, overwrite: bool = False, **options: Any
 ) -> Explanation:
-    """Write the page `output`. `video` is anything that `Recognizer.classify` takes; `options` are `Recognizer`'s."""
+    """Write the page `output`. `video` is anything that `Recognizer.classify` takes.
+
+    `options` are those of `Recognizer` and, for keypoints, `KeypointOptions`.
+    """
+    about_keypoints = {name: options.pop(name) for name in KeypointKeywords.__annotations__ if name in options}
     video_file = video if isinstance(video, str | os.PathLike) else None
     page = check_new(output, overwrite, (weights, video_file))
     recognizer = Recognizer(weights, **options)
-    result = None if video is None else recognizer.classify(video)
+    result = None if video is None else recognizer.classify(video, **about_keypoints)
     attribution = _attribution(recognizer, result.main, result.people) if result and result.main else None
     write_text(page, explanation_page(recognizer.model, result, attribution))
     return Explanation(page, result, attribution.by_joint(recognizer.model.layout) if attribution else {})
