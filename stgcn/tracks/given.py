@@ -35,6 +35,7 @@ class KeypointReader:
         self._options = options
         self._usual = usual
         self._dims = dims
+        self._is_settled = False
 
     def clip(self, given: Any) -> Skeletons:
         """From `Skeletons`, an array or tensor of a whole clip, or a list with an entry for each frame."""
@@ -77,7 +78,9 @@ class KeypointReader:
         return array[None] if array.ndim == 2 else array
 
     def _skeletons(self, array: np.ndarray) -> Skeletons:
-        options = described(array, self._options, SOURCE, self._usual, self._dims)
+        options = self._options
+        if not self._is_settled:
+            options = described(array, options, SOURCE, self._usual, self._dims)
         skeletons = to_skeletons(array, options, SOURCE)
         if not skeletons.present.any():
             self._say_if_all_are_doubted(array, options)
@@ -85,16 +88,27 @@ class KeypointReader:
         if _has_only_zero_scores(array, options):
             return self._nobody(len(array))
 
+        up = options.up if self._is_settled else self._settle(skeletons, options)
+        return self._for_the_model(replace(skeletons, keypoints=turned_upright(skeletons.keypoints, str(up))))
+
+    def _settle(self, skeletons: Skeletons, options: KeypointOptions) -> str:
+        """Which way is up. If these skeletons show a body, that and `options` hold for all later ones."""
         likely_a_picture = self._dims == 2 and is_like_a_picture(skeletons)
-        if skeletons.seen.sum(2).max() >= min(_JOINTS_TO_JUDGE_BY, len(skeletons.layout)):
-            options = replace(options, up=options.up or up_of([skeletons], SOURCE, likely_a_picture))
-            self._options = options
-        up = options.up or USUAL_UP[2 if likely_a_picture else skeletons.dims]
+        shows_a_body = skeletons.seen.sum(2).max() >= min(_JOINTS_TO_JUDGE_BY, len(skeletons.layout))
+        if options.up:
+            up = options.up
+        elif shows_a_body:
+            up = up_of([skeletons], SOURCE, likely_a_picture)
+        else:
+            up = USUAL_UP[2 if likely_a_picture else skeletons.dims]
 
         is_a_picture = skeletons.dims == 2 or (likely_a_picture and up == "minus_y")
         if is_a_picture and options.size is None and is_small(skeletons):
             raise UsageError("these keypoints look like fractions of the picture, so pass its size=(width, height) too")
-        return self._for_the_model(replace(skeletons, keypoints=turned_upright(skeletons.keypoints, up)))
+        if shows_a_body:
+            self._options = replace(options, up=up)
+            self._is_settled = True
+        return up
 
     def _say_if_all_are_doubted(self, array: np.ndarray, options: KeypointOptions) -> None:
         is_a_clip_with_scores = len(array) > 1 and "c" in str(options.channels)
