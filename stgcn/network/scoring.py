@@ -29,11 +29,6 @@ class _Slide(NamedTuple):
     starts: np.ndarray
     span: float
 
-    def nearest_windows(self, frames: int) -> np.ndarray:
-        """For each moment of the clip, the window whose middle is nearest."""
-        moments = np.arange(0, frames, HOP * RATE)
-        return np.rint(np.interp(moments, self.starts + self.span / 2, np.arange(len(self.starts)))).astype(int)
-
 
 class Scorer:
     """Banks given to it must be on the model's joints.
@@ -99,10 +94,12 @@ class Scorer:
         starts = np.concatenate([slide.starts for slide in slides])
         scores = self.of_windows(bank, owners, window.positions(starts, spans))
 
-        by_slide = np.split(scores, np.cumsum(counts)[:-1])
-        views = [own[slide.nearest_windows(bank.frames[slide.clip])] for slide, own in zip(slides, by_slide)]
         lengths = len(window.spans)
-        return [_blend(np.array(views[index : index + lengths])) for index in range(0, len(views), lengths)]
+        by_clip = np.split(scores, np.cumsum(counts)[lengths - 1 : -1 : lengths])
+        return [
+            _at_each_moment(own, slides[number * lengths : (number + 1) * lengths], bank.frames[clip])
+            for number, (clip, own) in enumerate(zip(clips, by_clip))
+        ]
 
     def latest(self, bank: Bank, clips: np.ndarray) -> np.ndarray:
         """(clips, classes), from the windows that end at each clip's last frame; the shortest counts most."""
@@ -125,6 +122,19 @@ class Scorer:
         if self.device.type == "cuda":
             return _CUDA_BATCH
         return max(1, _CPU_BATCH // (len(self.model.layout) * self._window.frames))
+
+
+def _at_each_moment(scores: np.ndarray, slides: list[_Slide], frames: int) -> np.ndarray:
+    """From the scores of one clip's windows, slide after slide, to (moments, classes): those of the nearest windows."""
+    moments = np.arange(0, frames, HOP * RATE)
+    views = []
+    first = 0
+    for slide in slides:
+        middles = slide.starts + slide.span / 2
+        nearest = np.interp(moments, middles, first + np.arange(len(middles)))
+        views.append(scores[np.rint(nearest).astype(int)])
+        first += len(middles)
+    return _blend(np.array(views))
 
 
 def _blend(views: np.ndarray, emphasis: np.ndarray | float = 1.0) -> np.ndarray:
