@@ -59,7 +59,7 @@ class Benchmark:
     def long(self) -> Rows:
         yield "One person at 720p", "Command"
         minute = inputs.video(self.made, 1, seconds=60)
-        for minutes in 2, 10:
+        for minutes in 3, 30:
             yield f"{minutes} minutes", command("classify", inputs.looped(minute, self.made, minutes))
 
     def live(self) -> Rows:
