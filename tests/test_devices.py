@@ -125,7 +125,7 @@ def test_the_pose_models_in_torch_agree_with_litert(jacks, device):
     estimators = Extractor(PoseOptions(pose="litert")), Extractor(PoseOptions(pose="torch", device=device))
     image, squares = read_frames(jacks)[0].image, [Square(213, 120, 426), Square(200, 130, 240, 0.2)]
     ours, theirs = (
-        [(score, *square) for found in e.source.runtime.detect(image, squares) for score, square in found]
+        [(score, *square) for found in e.source.runtime.detect(image, squares) for score, square, _ in found]
         for e in estimators
     )
     assert len(ours) == 2 and np.array(theirs) == pytest.approx(np.array(ours), rel=0.02, abs=0.02)

@@ -30,7 +30,7 @@ def estimator():
 
 def settled(estimator, image):
     tracker = estimator.tracker()
-    poses = [tracker.update(Frame(number / 15, image)) for number in range(25)]
+    poses = [tracker.update(Frame(0.4 * number, image)) for number in range(25)]  # far enough apart to skip none
     tracker.close()
     return poses[-1][1]
 

@@ -90,3 +90,20 @@ def test_a_change_to_the_code_that_makes_poses_is_not_served_older_ones(folder, 
     (package / file).write_bytes((package / file).read_bytes() + b"\nTUNED = 2\n")
     stgcn.preprocess(folder, tmp_path / "after", pose=source)
     assert source.frames_estimated == 60
+
+
+def test_classify_takes_poses_from_the_cache_and_adds_none(folder, tmp_path):
+    source = Coco()
+    (video,) = folder.rglob("*.mp4")
+    (fresh,) = stgcn.classify(video, pose=source)
+    assert source.frames_estimated == 30 and not (tmp_path / "cache/poses").exists()
+
+    stgcn.preprocess(folder, tmp_path / "store", pose=source)
+    renamed = shutil.copy(video, tmp_path / "renamed.mp4")
+    for result in *stgcn.classify(renamed, pose=source), stgcn.Recognizer(pose=source).classify(renamed):
+        assert (result.scores, result.duration) == (fresh.scores, fresh.duration)
+    assert source.frames_estimated == 60
+
+    stgcn.classify(video, pose=source, end=1)
+    stgcn.classify(video, pose=source, people=1)
+    assert source.frames_estimated == 60 + 15 + 30  # the cache has neither

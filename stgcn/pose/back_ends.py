@@ -24,12 +24,13 @@ class _BlazePose(PoseSource):
     def models(self) -> PoseModels:
         return load_models(self._pose_model)
 
-    @property
-    def fingerprint(self) -> str:
-        return f"{type(self).__name__}-{self.models.fingerprint}"
-
 
 class OnLiteRT(_BlazePose):
+    @property
+    def fingerprint(self) -> str:
+        """The same on any device, so that one video on the CPU finds what many left on a GPU."""
+        return f"ours-{self.models.fingerprint}"
+
     @cached_property
     def runtime(self) -> Runtime:
         return self._on_litert()
@@ -63,6 +64,10 @@ class OnTorch(OnLiteRT):
 
 
 class OnMediaPipe(_BlazePose):
+    @property
+    def fingerprint(self) -> str:
+        return f"stock-{self.models.fingerprint}"
+
     def tracker(self, people: int) -> Tracker:
         from stgcn.pose.landmarker import LandmarkerTracker
 

@@ -10,7 +10,7 @@ import numpy as np
 from stgcn.devices import CPU, choose_device
 from stgcn.figure import moves
 from stgcn.figure.painting import paint, room
-from stgcn.pose.blazepose import Pose, Runtime, Square
+from stgcn.pose.blazepose import Detection, Pose, Runtime, Sign, Square
 from stgcn.pose.models import PoseModels
 from stgcn.pose.torch_runtime import TorchRuntime
 from stgcn.proving import MismatchError, cause_of, give_way, is_named
@@ -62,10 +62,10 @@ def _check_agreement(fast: Runtime, reference: Runtime) -> None:
     if bool(found) != bool(expected):
         raise MismatchError("the detector finds other people")
     if expected:
-        found_score, found_square = found[0]
-        expected_score, expected_square = expected[0]
-        _check_within("the detector's score", found_score - expected_score, _MOST_SCORE_OFF)
-        _check_within("the detector's place", np.subtract(found_square, expected_square), _MOST_PIXELS_OFF)
+        _check_within("the detector's score", found[0].score - expected[0].score, _MOST_SCORE_OFF)
+        _check_within(
+            "the detector's place", np.subtract(found[0].square[:3], expected[0].square[:3]), _MOST_PIXELS_OFF
+        )
 
     (found_pose,) = fast.landmarks(image, [_TRIAL_SQUARE])
     (expected_pose,) = reference.landmarks(image, [_TRIAL_SQUARE])
@@ -73,7 +73,7 @@ def _check_agreement(fast: Runtime, reference: Runtime) -> None:
     _check_within("the joints' place", difference[:, :2], _MOST_PIXELS_OFF)
     _check_within("the joints' visibility", difference[:, 2], _MOST_SCORE_OFF)
     _check_within("the pose's presence", found_pose.presence - expected_pose.presence, _MOST_SCORE_OFF)
-    _check_within("the pose's sharpness", found_pose.sharpness - expected_pose.sharpness, _MOST_SCORE_OFF)
+    _check_within("the heatmap's peaks", (found_pose.signs - expected_pose.signs)[:, Sign.PEAK], _MOST_SCORE_OFF)
 
 
 def _check_within(what: str, difference: np.ndarray | float, limit: float) -> None:
@@ -93,7 +93,7 @@ class _WithFallback:
         self._failed = False
         self._failing = threading.Lock()
 
-    def detect(self, image: np.ndarray, squares: Sequence[Square]) -> list[list[tuple[float, Square]]]:
+    def detect(self, image: np.ndarray, squares: Sequence[Square]) -> list[list[Detection]]:
         return self._attempt(lambda runtime: runtime.detect(image, squares))
 
     def landmarks(self, image: np.ndarray, squares: Sequence[Square]) -> list[Pose]:

@@ -10,7 +10,7 @@ from ai_edge_litert import schema_py_generated as tflite
 
 from stgcn.errors import StgcnError
 from stgcn.pose.blazepose import LAYOUT
-from stgcn.pose.flatbuffer import pack, unpack
+from stgcn.pose.flatbuffer import pack, table, unpack
 from stgcn.pose.litert import native_logs_hidden
 from stgcn.pose.models import PoseModels
 from stgcn.pose.source import FrameByFrame
@@ -70,22 +70,15 @@ def _with_normalisation(content: bytes, mean: float, std: float) -> bytes:
     from mediapipe.tasks.metadata import metadata_schema_py_generated as schema
 
     model = unpack(content)
-    options = _table(schema.NormalizationOptionsT, mean=[mean], std=[std])
-    unit = _table(schema.ProcessUnitT, optionsType=schema.ProcessUnitOptions.NormalizationOptions, options=options)
-    inputs = [_table(schema.TensorMetadataT, processUnits=[unit])]
+    options = table(schema.NormalizationOptionsT, mean=[mean], std=[std])
+    unit = table(schema.ProcessUnitT, optionsType=schema.ProcessUnitOptions.NormalizationOptions, options=options)
+    inputs = [table(schema.TensorMetadataT, processUnits=[unit])]
     outputs = [schema.TensorMetadataT() for _ in model.subgraphs[0].outputs]
-    graph = _table(schema.SubGraphMetadataT, inputTensorMetadata=inputs, outputTensorMetadata=outputs)
+    graph = table(schema.SubGraphMetadataT, inputTensorMetadata=inputs, outputTensorMetadata=outputs)
     builder = flatbuffers.Builder(1024)
-    builder.Finish(_table(schema.ModelMetadataT, subgraphMetadata=[graph]).Pack(builder), b"M001")
+    builder.Finish(table(schema.ModelMetadataT, subgraphMetadata=[graph]).Pack(builder), b"M001")
 
-    model.buffers.append(_table(tflite.BufferT, data=np.frombuffer(builder.Output(), np.uint8)))
+    model.buffers.append(table(tflite.BufferT, data=np.frombuffer(builder.Output(), np.uint8)))
     model.metadata = [entry for entry in model.metadata or [] if entry.name != _METADATA]
-    model.metadata.append(_table(tflite.MetadataT, name=_METADATA, buffer=len(model.buffers) - 1))
+    model.metadata.append(table(tflite.MetadataT, name=_METADATA, buffer=len(model.buffers) - 1))
     return pack(model)
-
-
-def _table(kind: Any, **fields: Any) -> Any:
-    """One of FlatBuffers' generated classes, whose constructors take no arguments."""
-    table = kind()
-    vars(table).update(fields)
-    return table

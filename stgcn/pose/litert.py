@@ -15,8 +15,8 @@ from ai_edge_litert.interpreter import Interpreter
 
 from stgcn.errors import StgcnError
 from stgcn.parallel import cores
-from stgcn.pose.blazepose import Pose, Square, decode_detections, decode_pose
-from stgcn.pose.flatbuffer import pack, without_segmentation
+from stgcn.pose.blazepose import NARROW_WIDTH, Detection, Pose, Square, decode_detections, decode_pose
+from stgcn.pose.flatbuffer import narrow, pack, without_segmentation
 from stgcn.pose.models import PoseModels
 
 T = TypeVar("T")
@@ -53,7 +53,7 @@ class _Model:
         self._idle.put(interpreter)
         (picture,) = interpreter.get_input_details()
         self._input = picture["index"]
-        self._size = int(picture["shape"][1])
+        _, self._height, self._width, _ = picture["shape"].tolist()
         self._outputs = [output["index"] for output in interpreter.get_output_details()]
 
     def run(self, image: np.ndarray, square: Square, decode: Callable[..., T]) -> T:
@@ -72,9 +72,10 @@ class _Model:
         return result
 
     def _crop(self, image: np.ndarray, square: Square) -> np.ndarray:
-        size = self._size
+        to_image = square.to_image(self._height)
+        to_image[:, 2] += to_image[:, 0] * (self._height - self._width) / 2  # a narrow model takes the middle columns
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(image, square.to_image(size), (size, size), flags=flags, borderMode=self._border)
+        return cv2.warpAffine(image, to_image, (self._width, self._height), flags=flags, borderMode=self._border)
 
     def _new_interpreter(self) -> Any:
         interpreter = Interpreter(model_content=self._content, num_threads=1)
@@ -88,18 +89,24 @@ class LiteRuntime:
     def __init__(self, models: PoseModels) -> None:
         try:
             self._detector = _Model(models.detector, -1.0, cv2.BORDER_CONSTANT)
-            self._landmarks = _Model(pack(without_segmentation(models.landmarks)), 0.0, cv2.BORDER_REPLICATE)
+            landmarks = without_segmentation(models.landmarks)
+            self._wide = self._narrow = _Model(pack(landmarks), 0.0, cv2.BORDER_REPLICATE)
+            if models.are_the_usual:  # others are not known to bear it
+                narrow(landmarks, NARROW_WIDTH)
+                self._narrow = _Model(pack(landmarks), 0.0, cv2.BORDER_REPLICATE)
         except Exception:  # a flatbuffer that is not one fails in any way at all
             raise StgcnError(f"{models.source}: these are not BlazePose models, or they are damaged") from None
         self._pool = ThreadPoolExecutor(cores())
 
-    def _each(self, model: _Model, image: np.ndarray, squares: Sequence[Square], decode: Callable[..., T]) -> list[T]:
-        if len(squares) == 1:
-            return [model.run(image, squares[0], decode)]
-        return list(self._pool.map(lambda square: model.run(image, square, decode), squares))
-
-    def detect(self, image: np.ndarray, squares: Sequence[Square]) -> list[list[tuple[float, Square]]]:
-        return self._each(self._detector, image, squares, decode_detections)
+    def detect(self, image: np.ndarray, squares: Sequence[Square]) -> list[list[Detection]]:
+        return self._each(lambda square: self._detector.run(image, square, decode_detections), squares)
 
     def landmarks(self, image: np.ndarray, squares: Sequence[Square]) -> list[Pose]:
-        return self._each(self._landmarks, image, squares, decode_pose)
+        def pose_in(square: Square) -> Pose:
+            model = self._narrow if square.narrow else self._wide
+            return model.run(image, square, decode_pose)
+
+        return self._each(pose_in, squares)
+
+    def _each(self, work: Callable[[Square], T], squares: Sequence[Square]) -> list[T]:
+        return list(self._pool.map(work, squares) if len(squares) > 1 else map(work, squares))

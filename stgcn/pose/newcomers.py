@@ -1,72 +1,154 @@
-"""Deciding which of the places that a search turned up really hold somebody new."""
+"""Finding people who are not being followed, and trying doubtful bodies over several frames before admitting them."""
 
-from collections.abc import Sequence
+import math
+from dataclasses import dataclass
 
-import numpy as np
+from stgcn.pose.blazepose import Square
+from stgcn.pose.bodies import has_face_at, same_body
+from stgcn.pose.follower import Follower
+from stgcn.pose.judge import Odds
+from stgcn.pose.looking import Looker, Sighting
+from stgcn.pose.motion import moves_by_itself
+from stgcn.pose.people import People, is_plainly_better, is_stray, may_be
+from stgcn.pose.search import Lead, Search
+from stgcn.video.frame import Frame
 
-from stgcn.pose.blazepose import Pose, Runtime, Square
-from stgcn.pose.judging import (
-    Presence,
-    Sharpness,
-    distinct,
-    is_body,
-    overlap,
-    same_crop,
-    sharpest_first,
-    shows_shoulders,
-)
+_SPARE_FACES = 1  # examined from one lead, beyond the number of people wanted
+_FACE_WITH_COMPANY = 0.4  # the detector's least score, once somebody has been found
 
-_SPARE_LOOKS = 4  # candidates looked at, beyond the number of people wanted
-_UPRIGHT = 0.6  # radians from the vertical
-_CONFIRMING_SCORE = 0.5  # the detector's
-_CONFIRMING_PLACE = 0.15  # of the crop's side
+# Looking for somebody missing where they last were. The wait grows with the time that they have been missing.
+_RETRY = 0.19  # seconds
+_RETRY_GROWTH = 0.5
+_SLOWER_WITH_COMPANY = 3
 
-
-def newcomers(
-    runtime: Runtime, image: np.ndarray, candidates: Sequence[Square], known: Sequence[Pose], most: int
-) -> list[Pose]:
-    """The `candidates`, likeliest first, that prove to be people other than those `known`; the largest first.
-
-    Each gets two looks: the first finds the body's own crop, and the second judges the pose in that.
-    """
-    crops = _without_repeats(candidates, known)[: most + _SPARE_LOOKS]
-    hopeful = [
-        pose
-        for pose in runtime.landmarks(image, crops)
-        if pose.sharpness >= Sharpness.FAINT and is_body(pose, image, Presence.TO_KEEP)
-    ]
-    hopeful = distinct([*known, *sharpest_first(hopeful)])[len(known) :]
-
-    admitted: list[Pose] = []
-    for pose in sharpest_first(runtime.landmarks(image, [pose.square for pose in hopeful])):
-        if _is_person(runtime, image, pose, [*known, *admitted]):
-            admitted.append(pose)
-    return sorted(admitted, key=lambda pose: -pose.square.side)
+# A trial adds up a body's log odds over those that are asked of it. Furniture keeps still, so least is asked of a
+# body that moves; and a video that is being labelled probably shows somebody, so less of the first than of a second.
+_ASKED_IF_STILL = 1.7
+_ASKED_WITH_COMPANY = 0.8
+_ASKED_ALONE = -0.7
+_ASKED_IF_EXPECTED = -0.7  # where somebody has just gone missing
+_MOST_FROM_MOTION = 1.4  # in one look, since something may only have passed in front
+_LEAST_FROM_STILLNESS = -0.4  # since people pause
+_FAINT_LOOK = -0.6  # whatever its odds, since one blurred frame proves little
+_PROVED = 1.5
+_DISPROVED = -1.0
+_TELLING_APART = 0.3  # seconds for which a body waits, if it may be somebody who is already followed
+_TRIAL_WAIT = 0.105  # seconds between looks
+_LONGEST_TRIAL = 0.6  # seconds
+_MOST_TRIALS = 2
+_TRIAL_CHARGE = 0.5  # the share of a trial's calls that comes out of the search's ration
 
 
-def _without_repeats(candidates: Sequence[Square], known: Sequence[Pose]) -> list[Square]:
-    taken = [pose.square for pose in known]
-    for square in candidates:
-        if not any(same_crop(other, square) for other in taken):
-            taken.append(square)
-    return taken[len(known) :]
+@dataclass(eq=False)
+class _Trial:
+    """`frame` is that of the body's last sighting."""
+
+    body: Follower
+    frame: Frame
+    proof: float = 0.0
 
 
-def _is_person(runtime: Runtime, image: np.ndarray, pose: Pose, others: Sequence[Pose]) -> bool:
-    if not is_body(pose, image, Presence.TO_START) or not shows_shoulders(pose, image):
-        return False
-    crowded = any(overlap(pose, other) for other in others)
-    if pose.sharpness < (Sharpness.BESIDE_ANOTHER if crowded else Sharpness.TO_START):
-        return False
-    upright = abs(pose.square.angle) < _UPRIGHT
-    if pose.sharpness >= (Sharpness.CERTAIN_IF_UPRIGHT if upright else Sharpness.CERTAIN):
-        return True
-    return _detector_agrees(runtime, image, pose)
+class Newcomers:
+    """Adds to `people`, throughout one shot."""
+
+    def __init__(self, looker: Looker, people: People, search: Search) -> None:
+        self._looker = looker
+        self._people = people
+        self._search = search
+        self._trials: list[_Trial] = []
+        self._retried_at = -math.inf
+
+    def search(self, frame: Frame) -> None:
+        """Look for whoever is missing, and then wherever the ration allows."""
+        if self._people.room and (crops := self._places_of_the_missing(frame.time)):
+            self._examine(Lead(crops=crops), frame)
+        while lead := self._next_lead(frame.time):
+            self._examine(lead, frame)
+
+    def may_repeat(self, person: Follower) -> bool:
+        """Whether a body is about to be admitted that may be this person's."""
+        return any(trial.proof >= _PROVED and may_be(person, trial.body.last) for trial in self._trials)
+
+    def hurry(self) -> None:
+        """Somebody was just lost."""
+        self._search.hurry()
+
+    def _next_lead(self, time: float) -> Lead | None:
+        if not self._people.room:
+            return None
+        self._search.advance(time, [one.pose for one in self._people.sure])
+        return self._search.next_lead()
+
+    def _places_of_the_missing(self, time: float) -> list[Square]:
+        """Of the one who went missing last; nowhere, if it is too soon to look again."""
+        latest = max((person.trusted for person in self._people.missing), key=lambda one: one.time, default=None)
+        if latest is None:
+            return []
+        wait = max(_RETRY, _RETRY_GROWTH * (time - latest.time))
+        if self._people.sure:
+            wait *= _SLOWER_WITH_COMPANY
+        if time - self._retried_at < wait:
+            return []
+        self._retried_at = time
+        return [latest.pose.square]
+
+    def _examine(self, lead: Lead, frame: Frame) -> None:
+        calls_before = self._looker.calls
+        known = [*self._people.sure, *(one.body.last for one in self._trials if one.body.last.odds >= Odds.CLEAR)]
+        least_score = _FACE_WITH_COMPANY if self._people.sure else 0
+        faces = [
+            found.square
+            for found in self._looker.detect(frame, lead.regions)
+            if found.score >= least_score and not any(has_face_at(one.pose, found.face) for one in known)
+        ]
+        sightings = self._looker.examine(frame, [*faces[: self._people.room + _SPARE_FACES], *lead.crops], known)
+        for sighting in sorted(sightings, key=_precedence, reverse=True):
+            self._start_trial(sighting, frame)
+        self._search.spend(self._looker.calls - calls_before)
+
+    def _start_trial(self, sighting: Sighting, frame: Frame) -> None:
+        same = [trial for trial in self._trials if same_body(trial.body.last.pose, sighting.pose)]
+        if sighting.odds >= Odds.FAINT and all(is_plainly_better(sighting, trial.body.last) for trial in same):
+            self._trials = [trial for trial in self._trials if trial not in same]
+            self._weigh(_Trial(Follower(sighting, frame), frame), has_moved=False)
+
+    def continue_trials(self, frame: Frame) -> None:
+        """Look again at the bodies that are on trial."""
+        calls_before = self._looker.calls
+        due = [trial for trial in self._trials if frame.time - trial.body.last.time >= _TRIAL_WAIT]
+        self._trials = [trial for trial in self._trials if trial not in due]
+        sightings = self._looker.follow(frame, [trial.body.square_at(frame.time) for trial in due])
+        for trial, sighting in zip(due, sightings):
+            has_moved = moves_by_itself(trial.body.last.pose, trial.frame.image, frame.image)
+            trial.frame = frame
+            trial.body.take(sighting, frame)
+            self._weigh(trial, has_moved)
+        self._search.spend(_TRIAL_CHARGE * (self._looker.calls - calls_before))
+
+    def _weigh(self, trial: _Trial, has_moved: bool) -> None:
+        """Count the body's latest sighting; then admit it, try it further or drop it."""
+        sighting = trial.body.last
+        others = self._people.beside(sighting)
+        if trial.body.is_lost or any(is_stray(sighting, person.last) for person in others):
+            return
+        if sighting.odds < Odds.FAINT:
+            trial.proof += _FAINT_LOOK
+        elif self._people.is_expected(sighting):
+            trial.proof += sighting.odds - _ASKED_IF_EXPECTED
+        elif has_moved:
+            asked = _ASKED_WITH_COMPANY if others else _ASKED_ALONE
+            trial.proof += min(sighting.odds - asked, _MOST_FROM_MOTION)
+        else:
+            trial.proof += max(sighting.odds - _ASKED_IF_STILL, _LEAST_FROM_STILLNESS)
+
+        seconds = sighting.time - trial.body.since
+        is_proved = trial.proof >= _PROVED
+        if is_proved and (seconds >= _TELLING_APART or not any(may_be(person, sighting) for person in others)):
+            self._people.admit(trial.body)
+        elif trial.proof > _DISPROVED and seconds < _LONGEST_TRIAL:
+            self._trials = sorted([*self._trials, trial], key=lambda one: -one.body.trusted.odds)[:_MOST_TRIALS]
 
 
-def _detector_agrees(runtime: Runtime, image: np.ndarray, pose: Pose) -> bool:
-    """Whether the detector, shown just this body and upright, sees somebody standing the same way."""
-    (found,) = runtime.detect(image, [pose.square])
-    return any(
-        score >= _CONFIRMING_SCORE and same_crop(pose.square, square, _CONFIRMING_PLACE) for score, square in found
-    )
+def _precedence(sighting: Sighting) -> tuple[float, float]:
+    """Where there is not room for all: the likeliest, and of those who are certain the largest."""
+    return min(sighting.odds, Odds.CERTAIN), sighting.pose.square.side

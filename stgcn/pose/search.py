@@ -1,158 +1,136 @@
-"""Deciding where to look for people who are not being followed yet. Looking is dear, so it is rationed."""
+"""Deciding when and where to look for people who are not being followed yet. Looking is dear, so it is rationed."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from stgcn.pose.blazepose import Square
+from stgcn.pose.blazepose import Pose, Square
+from stgcn.pose.motion import largest_blob
+from stgcn.pose.places import Place, around, places_in
 from stgcn.pose.scene import Scene
 
-# When to look. The seconds between two looks double from the first figure to the second, while they find nobody.
-_WHOLE_FRAME_WAITS = (0.06, 0.25)
-_OTHER_WAITS = (0.25, 2.0)
-_SLOWER_WITH_COMPANY = 2.0  # multiplies the waits while somebody is being followed
-_STALE = 8.0  # longest waits, after which a region is searched even though nothing in it has changed
-_MOST_REGIONS = 2  # in one frame, except on a shot's first look
+# The ration, in model calls a second, at these times after a cut or a loss. Somebody easy turns up at once, and is
+# traced back, so the thorough search waits a moment; and it ends, since the shot may be of nobody.
+_RATION_SECONDS = (0.3, 0.6, 2.0, 3.5)
+_IF_SOMETHING_MOVES = (20, 90, 70, 8)  # and nobody is seen
+_IF_NOTHING_MOVES = (4, 6, 6, 2)
+_BESIDE_MOTION = 3.5  # at any time, once somebody is followed: if something else moves...
+_BESIDE_STILLNESS = 0.8  # ...and if not
+_FIRST_CALLS = 2.5  # to spend on a new shot
+_MOST_SAVED = 6
 
-# Tiles, for the bodies too small to be found in the whole frame. A tile's side is the largest of these three.
-_TILE_OF_SHORT_SIDE = 0.6
-_TILE_OF_LONG_SIDE = 0.2
-_SMALLEST_TILE = 96  # pixels
-_LARGEST_TILE = 0.8  # of the long side; beyond it, tiles show no more than the whole frame does
-_TILE_STRIDE = 0.7  # of a tile
+_MOTION_SHARE = 12  # as `Place.share`, for whatever moves
+_MOVING_PLACE = 3  # multiplies the share of a place in which something moves
+_SHORTEST_WAIT = 0.105  # seconds between two looks at one place
+_STALE = 10.0  # seconds after which a place is searched even though nothing in it has changed
 
 # Change, in the scene's thumbnail.
 _CHANGED = 10  # grey levels
 _FEWEST_CHANGED = 3  # pixels
+_FEWEST_MOVING = 30  # pixels
 _MARGIN = 0.15  # of a followed person's extent: change this near them is their own
-_MOVING = 12  # grey levels
-_BLOB_KERNEL = np.ones((5, 3), np.uint8)  # joins the moving edges of one body, which is taller than wide
-_SHORTEST_BLOB = 8  # pixels
-_PARTIAL_BLOB = 0.7  # of the picture's height
-_CROP_OF_BLOB = 1.3  # times its height
 
 _Cells = tuple[slice, slice]
 
 
-@dataclass
-class _Region:
-    """`picture` is the thumbnail at the last look."""
+class Lead(NamedTuple):
+    """Squares for the detector; and for the landmark model, which needs no face but must start near the body."""
 
-    square: Square
-    shortest_wait: float
-    longest_wait: float
-    wait: float = 0.0
-    looked_at: float = -math.inf
-    picture: np.ndarray | None = None
-
-
-def _regions(height: int, width: int) -> list[_Region]:
-    """The whole frame; then tiles; then the frame on each side, for people who are lying."""
-    whole = Square(width / 2, height / 2, max(height, width))
-    sideways = [whole._replace(angle=-math.pi / 2), whole._replace(angle=math.pi / 2)]
-    others = [_Region(square, *_OTHER_WAITS) for square in _tiles(height, width) + sideways]
-    return [_Region(whole, *_WHOLE_FRAME_WAITS), *others]
-
-
-def _tiles(height: int, width: int) -> list[Square]:
-    short, long = sorted((height, width))
-    side = max(_TILE_OF_SHORT_SIDE * short, _TILE_OF_LONG_SIDE * long, _SMALLEST_TILE)
-    if side >= _LARGEST_TILE * long:
-        return []
-
-    def centres(length: int) -> np.ndarray:
-        count = max(1, math.ceil((length - side) / (_TILE_STRIDE * side)) + 1)
-        return np.linspace(side / 2, length - side / 2, count)
-
-    return [Square(x, y, side) for x in centres(width) for y in centres(height)]
+    regions: Sequence[Square] = ()
+    crops: Sequence[Square] = ()
 
 
 class Search:
-    """A region is searched when something in it has changed, less often each time that finds nobody."""
+    """One shot's search. The place that has waited longest for its share is next, if something in it has changed."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, time: float) -> None:
         self._scene = scene
-        self._regions = _regions(*scene.shape[:2])
+        height, width = scene.shape[:2]
+        self._places = places_in(height, width, time)
+        self._motion = Place(self._places[0].square, _MOTION_SHARE, looked_at=time)
+        self._calls = float(_FIRST_CALLS)
+        self._time = time
+        self._eager_at = time
+        self.advance(time, followed=[])
 
     def hurry(self) -> None:
-        """Somebody was just lost: look for them at once."""
-        for region in self._regions:
-            region.wait = min(region.wait, region.shortest_wait)
+        """Somebody was just lost, who did not walk out of the picture."""
+        self._eager_at = self._time
+        self._calls = max(self._calls, 1)
 
-    def places(self, time: float, followed: Sequence[np.ndarray]) -> tuple[list[Square], list[Square]]:
-        """Squares for the detector, and guesses for the landmark model. `followed` holds known people's keypoints."""
-        slowness = _SLOWER_WITH_COMPANY if followed else 1.0
-        due = [region for region in self._regions if time - region.looked_at >= region.wait * slowness]
-        if not due:
-            return [], []
-        free = self._free_of(followed)
-        squares: list[Square] = []
-        guesses: list[Square] = []
-        for region in sorted(due, key=lambda region: region.looked_at + region.wait):
-            if region.picture is not None:
-                if len(squares) >= _MOST_REGIONS:
-                    continue
-                if self._has_changed(region.square, region.picture, free):
-                    region.wait = min(2 * region.wait, region.longest_wait)
-                elif time - region.looked_at >= _STALE * region.longest_wait:
-                    region.wait = 0.0
-                else:
-                    continue
-            if region is self._regions[0]:
-                guesses = self._guesses(region.picture, free)
-            region.wait = max(region.wait, region.shortest_wait)
-            region.looked_at = time
-            region.picture = self._scene.picture
-            squares.append(region.square)
-        return squares, guesses
+    def advance(self, time: float, followed: Sequence[Pose]) -> None:
+        """Move on to a frame in which these poses are `followed`, and earn the calls for the time that has passed."""
+        self._free = self._free_of(followed)
+        self._moving = self._scene.moving() & self._free
+        self._is_alone = not followed
+        is_moving = np.count_nonzero(self._moving) >= _FEWEST_MOVING
+        if followed:
+            self._eager_at = -math.inf
+            rate = _BESIDE_MOTION if is_moving else _BESIDE_STILLNESS
+        else:
+            ration = _IF_SOMETHING_MOVES if is_moving else _IF_NOTHING_MOVES
+            rate = float(np.interp(time - self._eager_at, _RATION_SECONDS, ration))
+        self._calls = min(self._calls + rate * (time - self._time), _MOST_SAVED)
+        self._time = time
 
-    def _free_of(self, followed: Sequence[np.ndarray]) -> np.ndarray:
+    def spend(self, calls: float) -> None:
+        self._calls -= calls
+
+    def next_lead(self) -> Lead | None:
+        """Where to look now; None if nowhere, or if no calls are left."""
+        if self._calls <= 0:
+            return None
+        rested = [place for place in [*self._places, self._motion] if self._time - place.looked_at >= _SHORTEST_WAIT]
+        for place in sorted(rested, key=self._urgency, reverse=True):
+            if lead := self._lead_at(place):
+                place.looked_at = self._time
+                place.picture = self._scene.picture
+                return lead
+        return None
+
+    def _urgency(self, place: Place) -> float:
+        urgency = place.share * (self._time - place.looked_at)
+        return _MOVING_PLACE * urgency if self._moving[self._cells_of(place)].any() else urgency
+
+    def _lead_at(self, place: Place) -> Lead | None:
+        if place is self._motion:
+            return self._what_moves()
+        if place.blind and not self._is_alone:
+            return None
+        if not self._has_changed(place) and self._time - place.looked_at < _STALE:
+            return None
+        return Lead(crops=[place.square]) if place.blind else Lead(regions=[place.square])
+
+    def _free_of(self, followed: Sequence[Pose]) -> np.ndarray:
         """The thumbnail's pixels in which no known person is."""
         free = np.ones(self._scene.picture.shape, bool)
-        for keypoints in followed:
-            low = keypoints[:, :2].min(0)
-            high = keypoints[:, :2].max(0)
+        for pose in followed:
+            low = pose.keypoints[:, :2].min(0)
+            high = pose.keypoints[:, :2].max(0)
             margin = _MARGIN * (high - low).max()
             free[self._cells(low - margin, high + margin)] = False
         return free
 
-    def _has_changed(self, square: Square, before: np.ndarray, free: np.ndarray) -> bool:
-        centre = np.array([square.x, square.y])
-        cells = self._cells(centre - square.side / 2, centre + square.side / 2)
-        changed = (cv2.absdiff(self._scene.picture, before) > _CHANGED) & free
-        return bool(np.count_nonzero(changed[cells]) >= _FEWEST_CHANGED)
+    def _has_changed(self, place: Place) -> bool:
+        if place.picture is None:
+            return True
+        changed = (cv2.absdiff(self._scene.picture, place.picture) > _CHANGED) & self._free
+        return bool(np.count_nonzero(changed[self._cells_of(place)]) >= _FEWEST_CHANGED)
 
-    def _guesses(self, before: np.ndarray | None, free: np.ndarray) -> list[Square]:
-        """The detector needs a face. Somebody blurred or seen from behind may be what moves, or fill the picture."""
-        height, width = free.shape
-        boxes = []
-        if before is not None and (blob := self._largest_moving_blob(before, free)):
-            left, _, blob_width, blob_height = blob
-            boxes.append(blob)
-            if blob_height < _PARTIAL_BLOB * height:  # it may be only the arms of somebody as tall as the picture
-                boxes.append((left, 0, blob_width, height))
-        elif free.all():
-            boxes.append((0, 0, width, height))
-
-        scale = self._scene.scale
-        return [
-            Square((left + wide / 2) / scale, (top + tall / 2) / scale, _CROP_OF_BLOB * tall / scale)
-            for left, top, wide, tall in boxes
-            if tall > _SHORTEST_BLOB
-        ]
-
-    def _largest_moving_blob(self, before: np.ndarray, free: np.ndarray) -> tuple[int, int, int, int] | None:
-        """Its left, top, width and height."""
-        moving = (cv2.absdiff(self._scene.picture, before) > _MOVING) & free
-        _, _, statistics, _ = cv2.connectedComponentsWithStats(cv2.dilate(moving.astype(np.uint8), _BLOB_KERNEL))
-        blobs = statistics[1:]  # the first is the background
-        if not len(blobs):
+    def _what_moves(self) -> Lead | None:
+        """Somebody small, blurred or seen from behind may be the largest thing that moves."""
+        box = largest_blob(self._moving)
+        if box is None:
             return None
-        left, top, width, height, _ = blobs[blobs[:, cv2.CC_STAT_AREA].argmax()].tolist()
-        return left, top, width, height
+        region, crops = around(np.divide(box, self._scene.scale), lying_too=self._is_alone)
+        return Lead([region], crops)
+
+    def _cells_of(self, place: Place) -> _Cells:
+        centre = np.array([place.square.x, place.square.y])
+        return self._cells(centre - place.square.side / 2, centre + place.square.side / 2)
 
     def _cells(self, low: np.ndarray, high: np.ndarray) -> _Cells:
         """The thumbnail's rows and columns between two corners in the frame."""

@@ -23,12 +23,13 @@ class Tracker(ABC):
     def update(self, frame: Frame) -> Poses:
         """The people in the next frame."""
 
-    def trace_back(self, id: int, earlier: Iterable[tuple[Frame, Poses]]) -> Iterator[np.ndarray]:
-        """Somebody just found, in the frames before, until they are lost. A tracker need not be able to.
+    def follow(self, frames: Iterable[Frame]) -> Iterator[tuple[float, Poses]]:
+        """The time and the people of each frame of a recording, in place of `update`.
 
-        `earlier` has those frames, the newest first, each with the people who are known in it.
+        Nobody is waiting, so a tracker may read ahead, and leave somebody out of frames that interpolation can fill.
         """
-        return iter(())
+        for frame in frames:
+            yield frame.time, self.update(frame)
 
     def close(self) -> None:  # noqa: B027
         """Release whatever it holds."""
@@ -69,7 +70,7 @@ class FrameByFrame(Tracker):
     def update(self, frame: Frame) -> Poses:
         poses = [settled(pose, frame) for pose in self._estimate(frame)]
         poses = [pose for pose in poses if is_identifiable(pose)]
-        looks = [clothes(frame.image, pose[:, :2] / frame.scale, self._layout) for pose in poses]
+        looks = [clothes(frame, pose, self._layout) for pose in poses]
         return dict(zip(self._identities.assign(frame.time, poses, looks), poses))
 
 

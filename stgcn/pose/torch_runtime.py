@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from stgcn.cuda_graphs import WARM_UP_CALLS, CudaGraphRunner, can_capture
-from stgcn.pose.blazepose import DETECTOR_SIZE, LANDMARK_SIZE, Pose, Square, decode_detections, decode_pose
+from stgcn.pose.blazepose import DETECTOR_SIZE, LANDMARK_SIZE, Detection, Pose, Square, decode_detections, decode_pose
 from stgcn.pose.models import PoseModels
 from stgcn.pose.translation import TranslatedModel
 
@@ -31,7 +31,7 @@ class TorchRuntime:
         self._grids = {size: _pixel_grid(size).to(device) for size in (DETECTOR_SIZE, LANDMARK_SIZE)}
         self._uploaded = threading.local()
 
-    def detect(self, image: np.ndarray, squares: Sequence[Square]) -> list[list[tuple[float, Square]]]:
+    def detect(self, image: np.ndarray, squares: Sequence[Square]) -> list[list[Detection]]:
         if not squares:
             return []
         crops = 2 * self._crops(image, squares, DETECTOR_SIZE, "zeros") - 1  # the detector takes -1 to 1

@@ -177,8 +177,9 @@ def _step(model: Any, operator: Any) -> Step:
     """An operator's name, output and options."""
     from ai_edge_litert.schema_py_generated import BuiltinOperator
 
-    codes = model.operatorCodes[operator.opcodeIndex]
-    code = max(codes.builtinCode, codes.deprecatedBuiltinCode)  # a file fills in one or the other, by its age
+    from stgcn.pose.flatbuffer import code_of
+
+    code = code_of(model, operator)
     name = next(name for name, value in vars(BuiltinOperator).items() if name.isupper() and value == code)
     output = int(operator.outputs[0])
     shape = model.subgraphs[0].tensors[output].shape.tolist()[1:]

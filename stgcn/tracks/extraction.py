@@ -1,14 +1,16 @@
 """From a video file to one track for each person in it."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
+
+import numpy as np
 
 from stgcn.errors import InputError
 from stgcn.files import PathLike
 from stgcn.parallel import ahead
 from stgcn.pose.options import PoseOptions
-from stgcn.pose.source import Poses, Tracker
+from stgcn.pose.source import Tracker
+from stgcn.tracks.bridging import bridged
 from stgcn.tracks.linking import TrackBuilder
 from stgcn.tracks.recording import Tracks
 from stgcn.tracks.timing import WHOLE, Timing
@@ -18,7 +20,6 @@ from stgcn.video.reader import Video
 
 POSE_RATE = 15
 """Poses a second: as often as the network samples them."""
-_LOOK_BACK = 2 * POSE_RATE  # frames kept for tracing somebody back from where they were first found
 
 
 class Extractor:
@@ -42,7 +43,7 @@ class Extractor:
     ) -> Tracks:
         """`on_progress` gets the share that is done, or 0 for a video of unknown length."""
         builder = TrackBuilder(self.source.layout)
-        recent: deque[tuple[Frame, Poses]] = deque(maxlen=_LOOK_BACK)
+        times = []
         with (
             Video.file(path) as video,
             closing(self.tracker()) as tracker,
@@ -50,18 +51,15 @@ class Extractor:
         ):
             start = timing.start / timing.speed
             length = min(video.duration, timing.end) / timing.speed - start
-            for frame in frames:
-                poses = tracker.update(frame)
+            for time, poses in tracker.follow(frames):
+                times.append(time)
                 for id, pose in poses.items():
-                    _fill_in_the_past(id, tracker, recent, builder)
-                    builder.add(id, frame.time, pose)
-                recent.append((frame, poses))
+                    builder.add(id, time, pose)
                 if on_progress:
-                    on_progress((frame.time - start) / length if length > 0 else 0.0)
-        if not recent:
+                    on_progress((time - start) / length if length > 0 else 0.0)
+        if not times:
             raise InputError(path, f"has no frames from {timing.start:g} s on; it is {video.duration:.1f} s long")
-        last_frame, _ = recent[-1]
-        tracks = builder.tracks(last_frame.time - start)
+        tracks = [bridged(track, np.array(times)) for track in builder.tracks(times[-1] - start)]
         return Tracks.numbered(tracks, video.duration / timing.speed, self.source.layout)
 
     def _sampled(self, video: Video, timing: Timing) -> Iterator[Frame]:
@@ -71,13 +69,3 @@ class Extractor:
             time = picture.time / timing.speed
             if pace.is_due(time):
                 yield Frame(time, picture.frame.image, picture.frame.scale)
-
-
-def _fill_in_the_past(id: int, tracker: Tracker, recent: deque[tuple[Frame, Poses]], builder: TrackBuilder) -> None:
-    """Somebody who was not in the last frame was often there already: trace them back through the recent ones."""
-    last_seen = builder.last_seen(id)
-    missed = [(frame, poses) for frame, poses in reversed(recent) if frame.time > last_seen]
-    traced = list(zip(missed, tracker.trace_back(id, missed)))
-    for (frame, poses), pose in reversed(traced):
-        poses[id] = pose
-        builder.add(id, frame.time, pose)

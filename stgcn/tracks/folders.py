@@ -8,6 +8,7 @@ from pathlib import Path
 
 from stgcn.errors import InputError
 from stgcn.parallel import cores, ordered_map, progress
+from stgcn.tracks.cache import cached_or_extracted
 from stgcn.tracks.extraction import Extractor
 from stgcn.tracks.recording import Tracks
 from stgcn.tracks.timing import Timing
@@ -37,7 +38,7 @@ def extracting(extractor: Extractor, videos: Sequence[Path], timing: Timing) -> 
             shown = share
 
         try:
-            return extractor.extract(video, timing, lambda share: advance(min(share, _NEARLY_DONE)))
+            return cached_or_extracted(extractor, video, timing, lambda share: advance(min(share, _NEARLY_DONE)))
         except InputError as error:
             return error
         finally:

@@ -1,6 +1,5 @@
 """The one way from poses to tracks: give each pose an id, and collect the poses of each id."""
 
-import math
 from collections import defaultdict
 
 import numpy as np
@@ -11,6 +10,8 @@ from stgcn.skeleton.sequence import Skeletons, body_size
 
 BRIEFEST = 0.3
 """Seconds; anyone seen for less was probably not there."""
+_GLIMPSE = 0.12  # seconds that are enough where there is nobody else...
+_GLIMPSE_SHARE = 0.05  # ...if they are this much of the recording
 _FRAMES_MEASURED = 8  # for a person's size
 
 # In body sizes, from one frame to the next.
@@ -30,9 +31,6 @@ class TrackBuilder:
         """A (joints, channels) pose, later than that person's last."""
         self._times[id].append(time)
         self._keypoints[id] += pose.astype(np.float32).tobytes()
-
-    def last_seen(self, id: int) -> float:
-        return self._times[id][-1] if id in self._times else -math.inf
 
     def tracks(self, seconds: float) -> list[Skeletons]:
         """Everybody who stayed, in order of appearance. `seconds` is how long the recording is."""
@@ -78,8 +76,12 @@ def separate(clip: Skeletons) -> list[Skeletons]:
 
 
 def _lasting(tracks: list[Skeletons], seconds: float) -> list[Skeletons]:
-    briefest = min(BRIEFEST, seconds / 2)
-    return [track for track in tracks if track.times[-1] - track.times[0] >= briefest]
+    """Those who stayed; or, if that is nobody, those who were glimpsed in a short recording."""
+
+    def staying(briefest: float) -> list[Skeletons]:
+        return [track for track in tracks if track.times[-1] - track.times[0] >= briefest]
+
+    return staying(min(BRIEFEST, seconds / 2)) or staying(max(_GLIMPSE, _GLIMPSE_SHARE * seconds))
 
 
 def _keeps_its_order(clip: Skeletons) -> bool:

@@ -16,6 +16,7 @@ from stgcn.proving import is_named
 from stgcn.skeleton.conversion import MissingJoints, conversion
 from stgcn.timeline.decisions import Decider
 from stgcn.timeline.results import FrameResult, Result
+from stgcn.tracks.cache import cached_or_extracted
 from stgcn.tracks.extraction import Extractor
 from stgcn.tracks.folders import extracting, fills_the_machine
 from stgcn.tracks.given import SOURCE, KeypointReader
@@ -99,7 +100,7 @@ class Recognizer:
         if keypoints:
             log.warning(f"{source}: is read as a video, which has no use for {', '.join(keypoints)}")
         self._check_suits_video()
-        return self.label(self._extractor.extract(source, timing), str(source), timing.speed)
+        return self.label(cached_or_extracted(self._extractor, source, timing), str(source), timing.speed)
 
     def classify_each(
         self, videos: Sequence[Path], timing: Timing = WHOLE

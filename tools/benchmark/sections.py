@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from tools.benchmark.measure import Measured, call, command, process, python
 
 Rows = Iterator[tuple[object, ...]]
 _REAL_CLIPS = {"Everyday": "videos/labelled/*/*.mp4", "Film and web": "footage/*/val/*/*.mp4"}
+_CLIPS_A_TURN = 12  # the two sides take turns, since a shared machine's speed drifts
 
 
 class Benchmark:
@@ -31,8 +33,12 @@ class Benchmark:
         for name, pattern in _REAL_CLIPS.items():
             clips = [str(file) for file in sorted(self.data.glob(pattern))[:: self.every]]
             for people in 4, 1:
-                stock = call(peers.stock_clips, people, clips)
-                ours = call(own.classify_clips, people, clips, self.device)
+                stock: Counter[str] = Counter()
+                ours: Counter[str] = Counter()
+                for first in range(0, len(clips), _CLIPS_A_TURN):
+                    some = clips[first : first + _CLIPS_A_TURN]
+                    stock.update(call(peers.stock_clips, people, some))
+                    ours.update(call(own.classify_clips, people, some, self.device))
                 seconds = f"{stock['seconds']:.0f}", f"{ours['seconds']:.0f}"
                 speed_up = f"{stock['seconds'] / ours['seconds']:.1f}x"
                 yield f"{name}, {len(clips)}", people, *seconds, speed_up, f"{stock['nobody']} / {ours['nobody']}"

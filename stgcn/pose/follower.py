@@ -1,0 +1,115 @@
+"""Following one body from frame to frame, forwards or backwards: where and when to look, and when to give up."""
+
+import numpy as np
+
+from stgcn.pose.blazepose import BODY, Square
+from stgcn.pose.judge import Odds
+from stgcn.pose.looking import Sighting
+from stgcn.pose.motion import differ, thumbnail
+from stgcn.skeleton.visibility import LEAST_CONFIDENCE
+from stgcn.video.frame import Frame
+
+# The seconds between two estimates. Each is a little under a whole number of frames, at 15 a second.
+_WAIT_IF_FAST = 0.0
+_WAIT = 0.105
+_WAIT_IF_SLOW = 0.17
+_WAIT_IF_STILL = 0.36
+
+# The speed of the quickest joints, in crops a second.
+_FAST = 1.2
+_SLOW = 0.45
+_SPEED_HALF_LIFE = 0.5  # seconds
+_QUICKEST = 3  # joints
+_SURPRISING = 0.07  # crops between where the hips were expected and where they were
+_COASTING = 0.25  # seconds for which a crop keeps its velocity
+_VELOCITY_SECONDS = 0.15
+_BELIEVED = (Odds.HOPELESS, Odds.CLEAR)  # from not at all to wholly
+_SHARE_IF_STILL = 0.4  # of the way to its new place that a crop goes, when the picture has not changed
+
+_PATIENCE = 1.0  # the log odds short of faint, times the seconds, that somebody may run up
+
+
+class Follower:
+    """`last` is the latest sighting, and `trusted` the latest that was more likely right than not."""
+
+    def __init__(self, sighting: Sighting, frame: Frame, id: int = 0) -> None:
+        self.id = id  # 0 until the body has proved to be a person
+        self.last = sighting
+        self.trusted = sighting
+        self.since = sighting.time
+        self._square = sighting.pose.square
+        self._velocity = np.zeros(2)  # of the crop, in pixels a second
+        self._wait = _WAIT_IF_FAST
+        self._speed = 0.0
+        self._doubt = 0.0
+        self._thumbnail = thumbnail(frame.image, sighting.pose.square)
+
+    @property
+    def is_lost(self) -> bool:
+        return self.last.odds <= Odds.NOBODY or self._doubt > _PATIENCE
+
+    def is_due(self, frame: Frame, hurried: bool = False) -> bool:
+        """Whether this frame needs an estimate. If `hurried`, any frame does in which something has moved."""
+        elapsed = abs(frame.time - self.last.time)
+        if elapsed >= _WAIT_IF_STILL:
+            return True
+        if elapsed < self._wait and not hurried:
+            return False
+        return differ(thumbnail(frame.image, self.last.pose.square), self._thumbnail)
+
+    def square_at(self, time: float) -> Square:
+        """Where the body is expected."""
+        elapsed = np.clip(time - self.last.time, -_COASTING, _COASTING)
+        return self._square.moved(self._velocity * elapsed)
+
+    def take(self, sighting: Sighting, frame: Frame) -> None:
+        """The next sighting of this body, which is in `frame`."""
+        seconds = abs(sighting.time - self.last.time)
+        found = sighting.pose.square
+        surprise = self.square_at(sighting.time).distance(found) / found.side
+        # A punch may be out and back between two estimates, so a speed is remembered for a while.
+        self._speed = max(_limb_speed(self.last, sighting), self._speed * 0.5 ** (seconds / _SPEED_HALF_LIFE))
+        self._wait = _wait(self._speed, surprise, sighting.odds)
+        self._doubt = max(0.0, self._doubt + (Odds.FAINT - sighting.odds) * seconds)
+        self._move_crop(sighting, frame)
+
+        self._thumbnail = thumbnail(frame.image, found)
+        self.last = sighting
+        if sighting.odds >= Odds.EVEN:
+            self.trusted = sighting
+
+    def _move_crop(self, sighting: Sighting, frame: Frame) -> None:
+        """To where the model says that the body is, as far as it can be believed: its errors feed on themselves."""
+        expected = self.square_at(sighting.time)
+        if not differ(thumbnail(frame.image, self.last.pose.square), self._thumbnail):
+            self._square = self._square.towards(sighting.pose.square, _SHARE_IF_STILL)._replace(narrow=False)
+            self._velocity = np.zeros(2)
+            return
+        belief = float(np.interp(sighting.odds, _BELIEVED, (0, 1)))
+        square = expected.towards(sighting.pose.square, belief)
+
+        elapsed = sighting.time - self.last.time
+        velocity = np.array([square.x - self._square.x, square.y - self._square.y]) / elapsed
+        is_first_step = self.last.time == self.since
+        share = 1.0 if is_first_step else min(1.0, abs(elapsed) / _VELOCITY_SECONDS)
+        self._velocity += share * (velocity - self._velocity)
+        self._square = square
+
+
+def _limb_speed(earlier: Sighting, later: Sighting) -> float:
+    """In crops a second, against the hips: interpolation follows those well, however fast they go."""
+    before, after = earlier.pose, later.pose
+    hips_moved = (after.square.x - before.square.x, after.square.y - before.square.y)
+    moved = np.hypot(*(after.keypoints[BODY, :2] - before.keypoints[BODY, :2] - hips_moved).T)
+    seen = np.minimum(before.keypoints[BODY, 2], after.keypoints[BODY, 2]) >= LEAST_CONFIDENCE
+    quickest = np.sort(moved * seen)[-_QUICKEST:].mean()
+    return float(quickest / after.square.side / abs(later.time - earlier.time))
+
+
+def _wait(speed: float, surprise: float, odds: float) -> float:
+    """Until the next estimate. `surprise` is how far the hips were from where they were expected, in crops."""
+    if speed >= _FAST or surprise >= _SURPRISING:
+        return _WAIT_IF_FAST
+    if speed >= _SLOW or odds < Odds.CERTAIN:
+        return _WAIT
+    return _WAIT_IF_SLOW

@@ -1,0 +1,91 @@
+"""Who is being followed and who was just lost; never two on one body, and never more than were asked for."""
+
+from stgcn.pose.bodies import overlap, same_body
+from stgcn.pose.follower import Follower
+from stgcn.pose.judge import Odds
+from stgcn.pose.looking import Sighting
+from stgcn.skeleton.identities import MEMORY
+
+_MARGIN = 1.0  # of log odds, by which one sighting is plainly better than another
+
+
+class People:
+    def __init__(self, most: int) -> None:
+        self.followed: list[Follower] = []
+        self.lost: list[Follower] = []
+        self._most = most
+
+    @property
+    def sure(self) -> list[Sighting]:
+        """The latest sightings that are likely right, so that nobody need be looked for in their place."""
+        return [person.last for person in self.followed if person.last.odds >= Odds.EVEN]
+
+    @property
+    def room(self) -> int:
+        return self._most - len(self.sure)
+
+    @property
+    def missing(self) -> list[Follower]:
+        """Those who are lost, or nearly so."""
+        return [*self.lost, *(person for person in self.followed if person.last.odds < Odds.FAINT)]
+
+    def lose_everybody(self) -> None:
+        self.lost = self.followed
+        self.followed = []
+
+    def prune(self, time: float) -> list[Follower]:
+        """Give up on those who are gone, or who have strayed onto somebody else. Gives them."""
+        kept: list[Follower] = []
+        dropped = []
+        for person in sorted(self.followed, key=lambda person: -person.last.odds):
+            if person.is_lost or any(is_stray(person.last, other.last) for other in kept):
+                dropped.append(person)
+            else:
+                kept.append(person)
+        self.followed = kept
+        ids = {person.id for person in kept}
+        self.lost = [one for one in self.lost if one.id not in ids and time - one.last.time <= MEMORY] + dropped
+        return dropped
+
+    def beside(self, sighting: Sighting) -> list[Follower]:
+        """Everybody, apart from those whose pose this sighting corrects."""
+        return [person for person in self.followed if not _corrects(sighting, person.last)]
+
+    def is_expected(self, sighting: Sighting) -> bool:
+        """Whether somebody is known to be about there, who is not being followed well."""
+        if len(self.beside(sighting)) < len(self.followed):
+            return True
+        return any(overlap(sighting.pose, person.trusted.pose) for person in self.lost)
+
+    def admit(self, newcomer: Follower) -> None:
+        """In place of anybody whose pose it corrects; and if there is no room, of somebody faint, or not at all."""
+        others = self.beside(newcomer.last)
+        corrected = [person for person in self.followed if person not in others]
+        if corrected:
+            newcomer.id = corrected[0].id
+        if len(others) >= self._most:
+            faintest = min(others, key=lambda person: person.last.odds)
+            if faintest.last.odds >= Odds.FAINT:
+                return
+            others.remove(faintest)
+        self.followed = [*others, newcomer]
+
+
+def is_stray(sighting: Sighting, other: Sighting) -> bool:
+    """Whether a sighting is just the `other`'s body again, or a doubtful one that is made of its limbs."""
+    if same_body(sighting.pose, other.pose):
+        return True
+    return sighting.odds < min(Odds.CLEAR, other.odds - _MARGIN) and overlap(sighting.pose, other.pose)
+
+
+def may_be(person: Follower, sighting: Sighting) -> bool:
+    """Whether the sighting may be this person's body, while their own crop holds only a part of it, or none."""
+    return person.last.odds < Odds.EVEN or overlap(person.last.pose, sighting.pose)
+
+
+def is_plainly_better(sighting: Sighting, other: Sighting) -> bool:
+    return sighting.odds > other.odds + _MARGIN
+
+
+def _corrects(sighting: Sighting, other: Sighting) -> bool:
+    return is_plainly_better(sighting, other) and is_stray(other, sighting)

@@ -1,0 +1,1 @@
+"""Fitting the judge that tells people from things."""
