@@ -15,7 +15,7 @@ from stgcn.parallel import ordered_map
 from stgcn.pose.blazepose import Square
 from stgcn.pose.judge import Odds, odds_of
 from stgcn.pose.litert import LiteRuntime
-from stgcn.pose.motion import moves_by_itself
+from stgcn.pose.motion import changes_shape
 from stgcn.pose.options import PoseOptions
 from stgcn.pose.scene import Scene
 from stgcn.skeleton.identities import Identities
@@ -181,7 +181,7 @@ def test_a_narrow_crop_gives_the_same_pose_and_only_narrow_bodies_get_one(extrac
     assert not pose_in(extractor, figure(lambda _: joints[None])).square.narrow
 
 
-def test_a_body_moves_by_itself_when_its_limbs_do_and_not_when_the_camera_does(extractor):
+def test_a_body_changes_shape_when_its_limbs_move_and_not_when_the_camera_does(extractor):
     def scene(time):
         image = texture() // 2
         paint(image, moves.jumping_jacks(np.array([time]))[0], 0.5)
@@ -189,8 +189,8 @@ def test_a_body_moves_by_itself_when_its_limbs_do_and_not_when_the_camera_does(e
 
     pose = pose_in(extractor, scene(0.2))
     jolt = cv2.getRotationMatrix2D((300, 100), 1.5, 1.02)
-    assert moves_by_itself(pose, scene(0.2), scene(0.3))
-    assert not moves_by_itself(pose, scene(0.2), cv2.warpAffine(scene(0.2), jolt, (640, 360)))
+    assert changes_shape(pose, scene(0.2), scene(0.3))
+    assert not changes_shape(pose, scene(0.2), cv2.warpAffine(scene(0.2), jolt, (640, 360)))
 
 
 def test_a_sudden_pan_is_no_cut():

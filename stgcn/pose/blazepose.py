@@ -51,11 +51,14 @@ class Square(NamedTuple):
     def moved(self, shift: np.ndarray) -> "Square":
         return self._replace(x=self.x + shift[0], y=self.y + shift[1])
 
+    def upside_down(self) -> "Square":
+        return self._replace(angle=self.angle + math.pi)
+
     def towards(self, other: "Square", share: float) -> "Square":
         """That share of the way to the other's place, size and angle."""
         turn = math.remainder(other.angle - self.angle, math.tau)
         x, y, side = (own + share * (its - own) for own, its in zip(self[:3], other[:3]))
-        return Square(x, y, side, self.angle + share * turn, self.narrow and other.narrow)
+        return Square(x, y, side, self.angle + share * turn, other.narrow)
 
     def distance(self, other: "Square") -> float:
         return float(np.hypot(other.x - self.x, other.y - self.y))

@@ -5,7 +5,7 @@ import numpy as np
 from stgcn.pose.blazepose import BODY, Square
 from stgcn.pose.judge import Odds
 from stgcn.pose.looking import Sighting
-from stgcn.pose.motion import differ, thumbnail
+from stgcn.pose.motion import differ, changes_shape, shift_of, thumbnail
 from stgcn.skeleton.visibility import LEAST_CONFIDENCE
 from stgcn.video.frame import Frame
 
@@ -42,6 +42,8 @@ class Follower:
         self._wait = _WAIT_IF_FAST
         self._speed = 0.0
         self._doubt = 0.0
+        self._is_steady = False
+        self._image = frame.image
         self._thumbnail = thumbnail(frame.image, sighting.pose.square)
 
     @property
@@ -55,10 +57,25 @@ class Follower:
             return True
         if elapsed < self._wait and not hurried:
             return False
+        return self._has_changed(frame)
+
+    def square_in(self, frame: Frame) -> Square:
+        """Where the body is expected: by its velocity while that has been a good guide, and else by optical flow."""
+        square = self._coasted(frame.time)
+        if self._is_steady:
+            return square
+        guess = np.array([square.x - self.last.pose.square.x, square.y - self.last.pose.square.y])
+        shift = shift_of(self.last.pose, self._image, frame.image, guess)
+        return square.moved(shift - guess)._replace(narrow=False)
+
+    def has_changed_shape(self, frame: Frame) -> bool:
+        return changes_shape(self.last.pose, self._image, frame.image)
+
+    def _has_changed(self, frame: Frame) -> bool:
+        """Whether the picture around the body has, since the last sighting."""
         return differ(thumbnail(frame.image, self.last.pose.square), self._thumbnail)
 
-    def square_at(self, time: float) -> Square:
-        """Where the body is expected."""
+    def _coasted(self, time: float) -> Square:
         elapsed = np.clip(time - self.last.time, -_COASTING, _COASTING)
         return self._square.moved(self._velocity * elapsed)
 
@@ -66,13 +83,15 @@ class Follower:
         """The next sighting of this body, which is in `frame`."""
         seconds = abs(sighting.time - self.last.time)
         found = sighting.pose.square
-        surprise = self.square_at(sighting.time).distance(found) / found.side
+        surprise = self._coasted(sighting.time).distance(found) / found.side
         # A punch may be out and back between two estimates, so a speed is remembered for a while.
         self._speed = max(_limb_speed(self.last, sighting), self._speed * 0.5 ** (seconds / _SPEED_HALF_LIFE))
         self._wait = _wait(self._speed, surprise, sighting.odds)
         self._doubt = max(0.0, self._doubt + (Odds.FAINT - sighting.odds) * seconds)
         self._move_crop(sighting, frame)
 
+        self._is_steady = surprise < _SURPRISING and sighting.odds >= Odds.CERTAIN
+        self._image = frame.image
         self._thumbnail = thumbnail(frame.image, found)
         self.last = sighting
         if sighting.odds >= Odds.EVEN:
@@ -80,15 +99,14 @@ class Follower:
 
     def _move_crop(self, sighting: Sighting, frame: Frame) -> None:
         """To where the model says that the body is, as far as it can be believed: its errors feed on themselves."""
-        expected = self.square_at(sighting.time)
-        if not differ(thumbnail(frame.image, self.last.pose.square), self._thumbnail):
+        elapsed = sighting.time - self.last.time
+        if abs(elapsed) >= _WAIT_IF_STILL and not self._has_changed(frame):
             self._square = self._square.towards(sighting.pose.square, _SHARE_IF_STILL)._replace(narrow=False)
             self._velocity = np.zeros(2)
             return
         belief = float(np.interp(sighting.odds, _BELIEVED, (0, 1)))
-        square = expected.towards(sighting.pose.square, belief)
+        square = sighting.pose.looked_at.towards(sighting.pose.square, belief)
 
-        elapsed = sighting.time - self.last.time
         velocity = np.array([square.x - self._square.x, square.y - self._square.y]) / elapsed
         is_first_step = self.last.time == self.since
         share = 1.0 if is_first_step else min(1.0, abs(elapsed) / _VELOCITY_SECONDS)

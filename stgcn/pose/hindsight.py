@@ -119,7 +119,7 @@ class Hindsight:
 
     def _sighting(self, person: Follower, moment: _Moment) -> Sighting | None:
         """None where there is nobody, or somebody else."""
-        (sighting,) = self._looker.follow(moment.frame, [person.square_at(moment.frame.time)])
+        (sighting,) = self._looker.follow(moment.frame, [person.square_in(moment.frame)])
         others = [other for id, other in moment.people.items() if id != person.id]
         if sighting.odds <= _GONE or any(same_body(sighting.pose, other.pose) for other in others):
             return None

@@ -37,6 +37,8 @@ class Looker:
 
     def follow(self, frame: Frame, squares: Sequence[Square]) -> list[Sighting]:
         """The people who are expected in these squares. One who has slid off theirs gets a second look."""
+        if not squares:
+            return []
         sightings = self._look(frame, squares)
         return self._look_again(frame, sightings, lambda one: one.odds > Odds.NOBODY and slid(one.pose))
 
@@ -49,7 +51,14 @@ class Looker:
         for _ in range(_SETTLING_LOOKS):
             hopeful = [one for one in sightings if one.odds >= Odds.HOPELESS]
             sightings = self._look_again(frame, distinct(hopeful, known), _may_improve)
-        return distinct(sightings, known)
+        return distinct(self._either_way_up(frame, distinct(sightings, known)), known)
+
+    def _either_way_up(self, frame: Frame, sightings: list[Sighting]) -> list[Sighting]:
+        """The model makes a passable upright body of a handstand, so each passable one is tried on its head too."""
+        passable = [one for one in sightings if Odds.EVEN <= one.odds < Odds.CERTAIN]
+        flipped = self._look(frame, [one.pose.square.upside_down() for one in passable])
+        better = {one: other for one, other in zip(passable, flipped) if other.odds > max(one.odds, Odds.CERTAIN)}
+        return [better.get(one, one) for one in sightings]
 
     def _look(self, frame: Frame, squares: Sequence[Square]) -> list[Sighting]:
         self.calls += len(squares)

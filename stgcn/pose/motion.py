@@ -13,12 +13,22 @@ _SMALL_SIDE = 32  # pixels
 _CHANGED = 10  # grey levels
 _FEWEST_CHANGED = 3  # pixels
 
-# Optical flow.
-_GRID_STEP = 6  # pixels between the points to which the camera's motion is fitted
-_WITH_THE_CAMERA = 0.7  # pixels: the most by which a point of the background strays from the camera's motion
-_OWN_MOTION = 0.4  # pixels, that...
-_MOVING_SHARE = 0.2  # ...this share of the body must have gone against the background
-_LIMBS = np.array([bone for bone in LAYOUT.bones if not set(bone) & set(LAYOUT.anatomy.face)])
+# The camera's motion.
+_GRID_STEP = 6  # pixels between the points to which it is fitted
+_WITH_THE_CAMERA = 0.7  # pixels: the most by which a point of the background strays from it
+
+# A body's shift.
+_SURROUNDINGS = 1.3  # times the crop, for the flow to see where it has gone
+_TRUNK_JOINTS = [*LAYOUT.anatomy.shoulders, *LAYOUT.anatomy.hips]
+_TRUNK = np.array([[1 - down, 1 - down, down, down] for down in np.linspace(0.1, 0.9, 5)]) / 2  # points down its middle
+
+# A change of shape: what is left over when a body is taken to have moved as one piece.
+_STRAYING = 0.22  # pixels, for...
+_STRAYING_SHARE = 0.2  # ...this share of its points
+_MISMATCH = 0.17  # of the picture's contrast
+_NOISE = 3  # grey levels
+_BELOW_THE_HEAD = [joint for joint in range(len(LAYOUT)) if joint not in LAYOUT.anatomy.face]
+_LIMBS = np.array([bone for bone in LAYOUT.bones if set(bone) <= set(_BELOW_THE_HEAD)])
 
 _BLOB_KERNEL = np.ones((5, 3), np.uint8)  # joins the moving edges of one body, which is taller than wide
 _SHORTEST_BLOB = 8  # pixels
@@ -42,20 +52,34 @@ def differ(first: np.ndarray, second: np.ndarray) -> bool:
     return bool(np.count_nonzero(cv2.absdiff(first, second) > _CHANGED) >= _FEWEST_CHANGED)
 
 
-def moves_by_itself(pose: Pose, image: np.ndarray, later: np.ndarray) -> bool:
-    """Whether a body in `image` has moved against its surroundings in the `later` one, as furniture does not."""
+def changes_shape(pose: Pose, image: np.ndarray, later: np.ndarray) -> bool:
+    """Whether a body in `image` has moved its limbs in the `later` one. A thing moves as one piece, or not at all."""
     before, after = (thumbnail(one, pose.square, THUMBNAIL_SIDE) for one in (image, later))
-    flow = _flow(before, after)
     joints = pose.keypoints[:, :2]
-    points = np.concatenate([joints, joints[_LIMBS].mean(1)])
+    points = np.concatenate([joints[_BELOW_THE_HEAD], joints[_LIMBS].mean(1)])
     height, width = image.shape[:2]
-    in_view = points[((points >= 0) & (points < (width, height))).all(1)]
-    in_crop = pose.square.in_crop(in_view, THUMBNAIL_SIDE)
+    start = pose.square.in_crop(points[((points >= 0) & (points < (width, height))).all(1)], THUMBNAIL_SIDE)
+    if not len(start):
+        return False
+    end = _carried(start, _flow(before, after))
+    homogeneous = np.column_stack([start, np.ones(len(start))])
+    as_one_piece, *_ = np.linalg.lstsq(homogeneous, end)  # (3, 2)
+    strays = np.hypot(*(end - homogeneous @ as_one_piece).T) > _STRAYING
 
-    camera = _camera_motion(flow)
-    with_the_camera = in_crop @ camera[:, :2].T + camera[:, 2]
-    own = np.hypot(*(_carried(in_crop, flow) - with_the_camera).T)
-    return bool(np.count_nonzero(own > _OWN_MOTION) > _MOVING_SHARE * len(own))
+    # The flow of a thin thing is smeared by its background, so its pixels must disagree too.
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    put_back = cv2.warpAffine(after, as_one_piece.T, before.shape, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    mismatch = _at(start, cv2.blur(cv2.absdiff(before, put_back), (3, 3))).mean() / (before.std() + _NOISE)
+    return bool(strays.mean() > _STRAYING_SHARE and mismatch > _MISMATCH)
+
+
+def shift_of(pose: Pose, image: np.ndarray, later: np.ndarray, guess: np.ndarray) -> np.ndarray:
+    """How far the trunk of a body in `image` has gone in the `later` one, given a `guess` at that."""
+    square = pose.square._replace(side=_SURROUNDINGS * pose.square.side)
+    flow = _flow(thumbnail(image, square, THUMBNAIL_SIDE), thumbnail(later, square.moved(guess), THUMBNAIL_SIDE))
+    trunk = square.in_crop(_TRUNK @ pose.keypoints[_TRUNK_JOINTS, :2], THUMBNAIL_SIDE)
+    moved = np.median(_carried(trunk, flow) - trunk, axis=0)
+    return guess + square.to_image(THUMBNAIL_SIDE)[:, :2] @ moved
 
 
 def steadied(before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -91,8 +115,12 @@ def _flow(before: np.ndarray, after: np.ndarray) -> np.ndarray:
 
 
 def _carried(points: np.ndarray, flow: np.ndarray) -> np.ndarray:
-    columns, rows = points.astype(int).clip(0, np.subtract(flow.shape[1::-1], 1)).T
-    return points + flow[rows, columns]
+    return points + _at(points, flow)
+
+
+def _at(points: np.ndarray, picture: np.ndarray) -> np.ndarray:
+    columns, rows = points.astype(int).clip(0, np.subtract(picture.shape[1::-1], 1)).T
+    return picture[rows, columns]
 
 
 def _camera_motion(flow: np.ndarray) -> np.ndarray:

@@ -8,7 +8,6 @@ from stgcn.pose.bodies import has_face_at, same_body
 from stgcn.pose.follower import Follower
 from stgcn.pose.judge import Odds
 from stgcn.pose.looking import Looker, Sighting
-from stgcn.pose.motion import moves_by_itself
 from stgcn.pose.people import People, is_plainly_better, is_stray, may_be
 from stgcn.pose.search import Lead, Search
 from stgcn.video.frame import Frame
@@ -21,12 +20,11 @@ _RETRY = 0.19  # seconds
 _RETRY_GROWTH = 0.5
 _SLOWER_WITH_COMPANY = 3
 
-# A trial adds up a body's log odds over those that are asked of it. Furniture keeps still, so least is asked of a
-# body that moves; and a video that is being labelled probably shows somebody, so less of the first than of a second.
-_ASKED_IF_STILL = 1.7
-_ASKED_WITH_COMPANY = 0.8
-_ASKED_ALONE = -0.7
-_ASKED_IF_EXPECTED = -0.7  # where somebody has just gone missing
+# A trial adds up a body's log odds over those that are asked of it.
+_ASKED_IF_STILL = 1.5  # as furniture is
+_ASKED_IF_MOVING = 0.7
+_ASKED_IF_WANTED = -1.0  # if it moves, and a shot has just begun with nobody in it: most shots are of somebody
+_ASKED_IF_EXPECTED = -1.0  # where somebody has just gone missing
 _MOST_FROM_MOTION = 1.4  # in one look, since something may only have passed in front
 _LEAST_FROM_STILLNESS = -0.4  # since people pause
 _FAINT_LOOK = -0.6  # whatever its odds, since one blurred frame proves little
@@ -41,11 +39,12 @@ _TRIAL_CHARGE = 0.5  # the share of a trial's calls that comes out of the search
 
 @dataclass(eq=False)
 class _Trial:
-    """`frame` is that of the body's last sighting."""
-
     body: Follower
-    frame: Frame
     proof: float = 0.0
+
+    def is_due(self, time: float) -> bool:
+        """The second look comes at once, before a runner has left the crop."""
+        return self.body.last.time == self.body.since or time - self.body.last.time >= _TRIAL_WAIT
 
 
 class Newcomers:
@@ -77,6 +76,8 @@ class Newcomers:
         if not self._people.room:
             return None
         self._search.advance(time, [one.pose for one in self._people.sure])
+        if any(trial.body.last.odds >= Odds.CLEAR for trial in self._trials):
+            return None  # it is about to be admitted, and would only be found again
         return self._search.next_lead()
 
     def _places_of_the_missing(self, time: float) -> list[Square]:
@@ -110,17 +111,16 @@ class Newcomers:
         same = [trial for trial in self._trials if same_body(trial.body.last.pose, sighting.pose)]
         if sighting.odds >= Odds.FAINT and all(is_plainly_better(sighting, trial.body.last) for trial in same):
             self._trials = [trial for trial in self._trials if trial not in same]
-            self._weigh(_Trial(Follower(sighting, frame), frame), has_moved=False)
+            self._weigh(_Trial(Follower(sighting, frame)), has_moved=False)
 
     def continue_trials(self, frame: Frame) -> None:
         """Look again at the bodies that are on trial."""
         calls_before = self._looker.calls
-        due = [trial for trial in self._trials if frame.time - trial.body.last.time >= _TRIAL_WAIT]
+        due = [trial for trial in self._trials if trial.is_due(frame.time)]
         self._trials = [trial for trial in self._trials if trial not in due]
-        sightings = self._looker.follow(frame, [trial.body.square_at(frame.time) for trial in due])
+        sightings = self._looker.follow(frame, [trial.body.square_in(frame) for trial in due])
         for trial, sighting in zip(due, sightings):
-            has_moved = moves_by_itself(trial.body.last.pose, trial.frame.image, frame.image)
-            trial.frame = frame
+            has_moved = trial.body.has_changed_shape(frame)
             trial.body.take(sighting, frame)
             self._weigh(trial, has_moved)
         self._search.spend(_TRIAL_CHARGE * (self._looker.calls - calls_before))
@@ -136,7 +136,7 @@ class Newcomers:
         elif self._people.is_expected(sighting):
             trial.proof += sighting.odds - _ASKED_IF_EXPECTED
         elif has_moved:
-            asked = _ASKED_WITH_COMPANY if others else _ASKED_ALONE
+            asked = _ASKED_IF_WANTED if self._search.is_eager and not others else _ASKED_IF_MOVING
             trial.proof += min(sighting.odds - asked, _MOST_FROM_MOTION)
         else:
             trial.proof += max(sighting.odds - _ASKED_IF_STILL, _LEAST_FROM_STILLNESS)

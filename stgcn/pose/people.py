@@ -7,6 +7,7 @@ from stgcn.pose.looking import Sighting
 from stgcn.skeleton.identities import MEMORY
 
 _MARGIN = 1.0  # of log odds, by which one sighting is plainly better than another
+_MOMENT = 0.17  # seconds
 
 
 class People:
@@ -61,8 +62,9 @@ class People:
         """In place of anybody whose pose it corrects; and if there is no room, of somebody faint, or not at all."""
         others = self.beside(newcomer.last)
         corrected = [person for person in self.followed if person not in others]
-        if corrected:
-            newcomer.id = corrected[0].id
+        uninterrupted = [person for person in self.lost if _goes_on(newcomer.last, person.last)]
+        if same := corrected + uninterrupted:
+            newcomer.id = same[0].id
         if len(others) >= self._most:
             faintest = min(others, key=lambda person: person.last.odds)
             if faintest.last.odds >= Odds.FAINT:
@@ -85,6 +87,11 @@ def may_be(person: Follower, sighting: Sighting) -> bool:
 
 def is_plainly_better(sighting: Sighting, other: Sighting) -> bool:
     return sighting.odds > other.odds + _MARGIN
+
+
+def _goes_on(sighting: Sighting, earlier: Sighting) -> bool:
+    """Whether a body is just where one was a moment ago, as it is across a flash that passes for a cut."""
+    return sighting.time - earlier.time < _MOMENT and same_body(sighting.pose, earlier.pose)
 
 
 def _corrects(sighting: Sighting, other: Sighting) -> bool:

@@ -17,10 +17,11 @@ from stgcn.pose.scene import Scene
 _RATION_SECONDS = (0.3, 0.6, 2.0, 3.5)
 _IF_SOMETHING_MOVES = (20, 90, 70, 8)  # and nobody is seen
 _IF_NOTHING_MOVES = (4, 6, 6, 2)
-_BESIDE_MOTION = 3.5  # at any time, once somebody is followed: if something else moves...
-_BESIDE_STILLNESS = 0.8  # ...and if not
+_BESIDE_MOTION = 3.0  # at any time, once somebody is followed: if something else moves...
+_BESIDE_STILLNESS = 0.7  # ...and if not
+_PAUSE_WITH_COMPANY = 0.25  # seconds between two looks at what moves, which is too dear for every frame
 _FIRST_CALLS = 2.5  # to spend on a new shot
-_MOST_SAVED = 6
+_MOST_SAVED = 4
 
 _MOTION_SHARE = 12  # as `Place.share`, for whatever moves
 _MOVING_PLACE = 3  # multiplies the share of a place in which something moves
@@ -46,23 +47,32 @@ class Lead(NamedTuple):
 class Search:
     """One shot's search. The place that has waited longest for its share is next, if something in it has changed."""
 
-    def __init__(self, scene: Scene, time: float) -> None:
+    def __init__(self, scene: Scene, time: float, earlier: "Search | None") -> None:
         self._scene = scene
         height, width = scene.shape[:2]
         self._places = places_in(height, width, time)
         self._motion = Place(self._places[0].square, _MOTION_SHARE, looked_at=time)
         self._calls = float(_FIRST_CALLS)
         self._time = time
-        self._eager_at = time
+        # A cut from one empty shot to another is no reason to hope, and may be only a change of light.
+        self._eager_at: float = earlier._eager_at if earlier and earlier._is_alone else time
+        self._is_alone: bool = True
         self.advance(time, followed=[])
+
+    @property
+    def is_eager(self) -> bool:
+        """Whether nobody has been found since a cut or a loss, which was only moments ago."""
+        return self._time - self._eager_at < _RATION_SECONDS[-1]
 
     def hurry(self) -> None:
         """Somebody was just lost, who did not walk out of the picture."""
         self._eager_at = self._time
-        self._calls = max(self._calls, 1)
+        self._calls = max(self._calls, 1.0)
 
     def advance(self, time: float, followed: Sequence[Pose]) -> None:
         """Move on to a frame in which these poses are `followed`, and earn the calls for the time that has passed."""
+        if followed and not self._is_alone and time - self._time < _PAUSE_WITH_COMPANY:
+            return
         self._free = self._free_of(followed)
         self._moving = self._scene.moving() & self._free
         self._is_alone = not followed

@@ -31,6 +31,7 @@ class BlazeTracker(Tracker):
         self._hindsight = Hindsight(self._looker, people)  # stays empty for a live source
         self._exposure = Exposure()
         self._scene: Scene | None = None
+        self._search: Search | None = None
 
     def update(self, frame: Frame) -> Poses:
         self._step(self._exposure.corrected(frame), live=True)
@@ -67,18 +68,19 @@ class BlazeTracker(Tracker):
         self._people.lose_everybody()
         self._identities.doubt()
         self._scene = Scene(frame.image)
-        self._newcomers = Newcomers(self._looker, self._people, Search(self._scene, frame.time))
+        self._search = Search(self._scene, frame.time, self._search)
+        self._newcomers = Newcomers(self._looker, self._people, self._search)
 
     def _follow_known(self, frame: Frame, live: bool) -> None:
         """Live, nothing can be interpolated, so every frame in which somebody has moved gets its estimate."""
         followed = self._people.followed
         due = [person for person in followed if person.is_due(frame, live or self._newcomers.may_repeat(person))]
-        sightings = self._looker.follow(frame, [person.square_at(frame.time) for person in due])
+        sightings = self._looker.follow(frame, [person.square_in(frame) for person in due])
         for person, sighting in zip(due, sightings):
             has_slipped = sighting.odds < Odds.FAINT and person.last.odds >= Odds.EVEN
             # They may only have outrun their crop, in the frames that were skipped.
             if has_slipped and self._hindsight.catch_up(person):
-                (sighting,) = self._looker.follow(frame, [person.square_at(frame.time)])
+                (sighting,) = self._looker.follow(frame, [person.square_in(frame)])
             person.take(sighting, frame)
 
     def _estimated_on(self, frame: Frame) -> list[Follower]:
