@@ -253,3 +253,13 @@ def test_frames_need_not_be_large(extractor):
     assert [tracker.update(Frame(time, texture(seed)[:3, :500].copy())) for seed, time in enumerate(TIMES[:9])] == [
         {}
     ] * 9
+
+
+def test_opencv_gets_its_threads_back(extractor, jacks):
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(3)
+    try:
+        list(ordered_map(extractor.extract, [jacks] * 3, 2))
+        assert cv2.getNumThreads() == 3
+    finally:
+        cv2.setNumThreads(before)

@@ -1,4 +1,4 @@
-"""Where BlazePose's poses and crops lie: on the same body, overlapping, or at the picture's edge."""
+"""Comparing BlazePose's poses and crops: whether two are on the same body, or overlap."""
 
 import numpy as np
 
@@ -10,7 +10,6 @@ _FACE = list(LAYOUT.anatomy.face)
 _SAME_TRUNK = 0.12  # of the body's extent: the mean distance under which two poses are one...
 _SAME_HEAD = 0.07  # ...or this, for the head and shoulders alone
 _HEAD_RADIUS = 0.06  # of the crop's side
-_AT_THE_EDGE = 0.12  # likewise
 
 _BOX_MARGIN = 0.05  # of the box's longer side
 _OVERLAPPING = 0.4  # of the smaller box
@@ -32,12 +31,6 @@ def same_body(first: Pose, second: Pose) -> bool:
 def has_face_at(pose: Pose, point: np.ndarray) -> bool:
     face = pose.keypoints[_FACE, :2].mean(0)
     return bool(np.hypot(*(face - point)) < _HEAD_RADIUS * pose.square.side)
-
-
-def is_leaving(pose: Pose, shape: tuple[int, ...]) -> bool:
-    """Whether the body is at the left or right edge of a picture of this shape."""
-    margin = _AT_THE_EDGE * min(pose.square.side, shape[0])
-    return not margin < pose.square.x < shape[1] - margin
 
 
 def overlap(first: Pose, second: Pose) -> bool:

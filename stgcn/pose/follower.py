@@ -5,7 +5,7 @@ import numpy as np
 from stgcn.pose.blazepose import BODY, Square
 from stgcn.pose.judge import Odds
 from stgcn.pose.looking import Sighting
-from stgcn.pose.motion import differ, changes_shape, shift_of, thumbnail
+from stgcn.pose.motion import changes_shape, differ, shift_of, thumbnail
 from stgcn.skeleton.visibility import LEAST_CONFIDENCE
 from stgcn.video.frame import Frame
 
@@ -16,7 +16,7 @@ _WAIT_IF_SLOW = 0.17
 _WAIT_IF_STILL = 0.36
 
 # The speed of the quickest joints, in crops a second.
-_FAST = 1.2
+_FAST = 1.35
 _SLOW = 0.45
 _SPEED_HALF_LIFE = 0.5  # seconds
 _QUICKEST = 3  # joints
@@ -26,6 +26,7 @@ _VELOCITY_SECONDS = 0.15
 _BELIEVED = (Odds.HOPELESS, Odds.CLEAR)  # from not at all to wholly
 _SHARE_IF_STILL = 0.4  # of the way to its new place that a crop goes, when the picture has not changed
 
+_AT_THE_EDGE = 0.12  # of the crop's side
 _PATIENCE = 1.0  # the log odds short of faint, times the seconds, that somebody may run up
 
 
@@ -39,7 +40,7 @@ class Follower:
         self.since = sighting.time
         self._square = sighting.pose.square
         self._velocity = np.zeros(2)  # of the crop, in pixels a second
-        self._wait = _WAIT_IF_FAST
+        self._wait = _WAIT
         self._speed = 0.0
         self._doubt = 0.0
         self._is_steady = False
@@ -49,6 +50,14 @@ class Follower:
     @property
     def is_lost(self) -> bool:
         return self.last.odds <= Odds.NOBODY or self._doubt > _PATIENCE
+
+    @property
+    def is_leaving(self) -> bool:
+        """Whether the body was last seen well at the picture's left or right edge."""
+        square = self.trusted.pose.square
+        height, width = self._image.shape[:2]
+        margin = _AT_THE_EDGE * min(square.side, height)
+        return not margin < square.x < width - margin
 
     def is_due(self, frame: Frame, hurried: bool = False) -> bool:
         """Whether this frame needs an estimate. If `hurried`, any frame does in which something has moved."""
@@ -66,7 +75,7 @@ class Follower:
             return square
         guess = np.array([square.x - self.last.pose.square.x, square.y - self.last.pose.square.y])
         shift = shift_of(self.last.pose, self._image, frame.image, guess)
-        return square.moved(shift - guess)._replace(narrow=False)
+        return square.moved(shift - guess)._replace(narrow=square.narrow and self.last.odds >= Odds.CLEAR)
 
     def has_changed_shape(self, frame: Frame) -> bool:
         return changes_shape(self.last.pose, self._image, frame.image)

@@ -14,7 +14,7 @@ from stgcn.pose.source import Poses, settled
 from stgcn.video.frame import Frame
 
 _KEPT = 2.0  # seconds
-_TRACK_ENDS = -1.0  # the least log odds of a track's first and last pose
+_TRACK_ENDS = -0.5  # the least log odds of a track's first and last pose
 _GONE = -4.5  # the log odds at which a trace stops at once
 
 

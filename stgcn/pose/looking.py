@@ -51,9 +51,9 @@ class Looker:
         for _ in range(_SETTLING_LOOKS):
             hopeful = [one for one in sightings if one.odds >= Odds.HOPELESS]
             sightings = self._look_again(frame, distinct(hopeful, known), _may_improve)
-        return distinct(self._either_way_up(frame, distinct(sightings, known)), known)
+        return distinct(self.either_way_up(frame, distinct(sightings, known)), known)
 
-    def _either_way_up(self, frame: Frame, sightings: list[Sighting]) -> list[Sighting]:
+    def either_way_up(self, frame: Frame, sightings: list[Sighting]) -> list[Sighting]:
         """The model makes a passable upright body of a handstand, so each passable one is tried on its head too."""
         passable = [one for one in sightings if Odds.EVEN <= one.odds < Odds.CERTAIN]
         flipped = self._look(frame, [one.pose.square.upside_down() for one in passable])

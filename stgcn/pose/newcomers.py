@@ -1,13 +1,14 @@
 """Finding people who are not being followed, and trying doubtful bodies over several frames before admitting them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stgcn.pose.blazepose import Square
 from stgcn.pose.bodies import has_face_at, same_body
 from stgcn.pose.follower import Follower
 from stgcn.pose.judge import Odds
-from stgcn.pose.looking import Looker, Sighting
+from stgcn.pose.looking import Looker, Sighting, distinct
 from stgcn.pose.people import People, is_plainly_better, is_stray, may_be
 from stgcn.pose.search import Lead, Search
 from stgcn.video.frame import Frame
@@ -75,7 +76,7 @@ class Newcomers:
     def _next_lead(self, time: float) -> Lead | None:
         if not self._people.room:
             return None
-        self._search.advance(time, [one.pose for one in self._people.sure])
+        self._search.advance(time, [one.last.pose for one in self._people.followed if one.last.odds >= Odds.FAINT])
         if any(trial.body.last.odds >= Odds.CLEAR for trial in self._trials):
             return None  # it is about to be admitted, and would only be found again
         return self._search.next_lead()
@@ -94,18 +95,26 @@ class Newcomers:
         return [latest.pose.square]
 
     def _examine(self, lead: Lead, frame: Frame) -> None:
+        """The crops come first, and if one plainly has a person in it the detector is spared."""
         calls_before = self._looker.calls
         known = [*self._people.sure, *(one.body.last for one in self._trials if one.body.last.odds >= Odds.CLEAR)]
-        least_score = _FACE_WITH_COMPANY if self._people.sure else 0
-        faces = [
-            found.square
-            for found in self._looker.detect(frame, lead.regions)
-            if found.score >= least_score and not any(has_face_at(one.pose, found.face) for one in known)
-        ]
-        sightings = self._looker.examine(frame, [*faces[: self._people.room + _SPARE_FACES], *lead.crops], known)
+        sightings = self._looker.examine(frame, lead.crops, known)
+        if not any(one.odds >= Odds.CLEAR for one in sightings):
+            faces = self._new_faces(frame, lead.regions, known)
+            sightings = distinct([*sightings, *self._looker.examine(frame, faces, known)])
         for sighting in sorted(sightings, key=_precedence, reverse=True):
             self._start_trial(sighting, frame)
         self._search.spend(self._looker.calls - calls_before)
+
+    def _new_faces(self, frame: Frame, regions: Sequence[Square], known: Sequence[Sighting]) -> list[Square]:
+        """The crops of the likeliest few."""
+        least_score = _FACE_WITH_COMPANY if self._people.sure else 0
+        crops = [
+            found.square
+            for found in self._looker.detect(frame, regions)
+            if found.score >= least_score and not any(has_face_at(one.pose, found.face) for one in known)
+        ]
+        return crops[: self._people.room + _SPARE_FACES]
 
     def _start_trial(self, sighting: Sighting, frame: Frame) -> None:
         same = [trial for trial in self._trials if same_body(trial.body.last.pose, sighting.pose)]

@@ -27,8 +27,9 @@ class People:
 
     @property
     def missing(self) -> list[Follower]:
-        """Those who are lost, or nearly so."""
-        return [*self.lost, *(person for person in self.followed if person.last.odds < Odds.FAINT)]
+        """Those who are lost, or nearly so, and did not walk out of the picture."""
+        faint = [person for person in self.followed if person.last.odds < Odds.FAINT]
+        return [person for person in [*self.lost, *faint] if not person.is_leaving]
 
     def lose_everybody(self) -> None:
         self.lost = self.followed

@@ -15,12 +15,12 @@ from stgcn.pose.scene import Scene
 # The ration, in model calls a second, at these times after a cut or a loss. Somebody easy turns up at once, and is
 # traced back, so the thorough search waits a moment; and it ends, since the shot may be of nobody.
 _RATION_SECONDS = (0.3, 0.6, 2.0, 3.5)
-_IF_SOMETHING_MOVES = (20, 90, 70, 8)  # and nobody is seen
-_IF_NOTHING_MOVES = (4, 6, 6, 2)
-_BESIDE_MOTION = 3.0  # at any time, once somebody is followed: if something else moves...
-_BESIDE_STILLNESS = 0.7  # ...and if not
+_IF_SOMETHING_MOVES = (10, 80, 70, 8)  # and nobody is seen
+_IF_NOTHING_MOVES = (2, 6, 6, 2)
+_BESIDE_MOTION = 4.0  # at any time, once somebody is followed: if something else moves...
+_BESIDE_STILLNESS = 0.5  # ...and if not
 _PAUSE_WITH_COMPANY = 0.25  # seconds between two looks at what moves, which is too dear for every frame
-_FIRST_CALLS = 2.5  # to spend on a new shot
+_FIRST_CALLS = 2.0  # to spend on a new shot
 _MOST_SAVED = 4
 
 _MOTION_SHARE = 12  # as `Place.share`, for whatever moves
@@ -55,8 +55,8 @@ class Search:
         self._calls = float(_FIRST_CALLS)
         self._time = time
         # A cut from one empty shot to another is no reason to hope, and may be only a change of light.
-        self._eager_at: float = earlier._eager_at if earlier and earlier._is_alone else time
-        self._is_alone: bool = True
+        self._eager_at: float = earlier._eager_at if earlier and not earlier._followed else time
+        self._followed: Sequence[Pose] = []
         self.advance(time, followed=[])
 
     @property
@@ -71,11 +71,11 @@ class Search:
 
     def advance(self, time: float, followed: Sequence[Pose]) -> None:
         """Move on to a frame in which these poses are `followed`, and earn the calls for the time that has passed."""
-        if followed and not self._is_alone and time - self._time < _PAUSE_WITH_COMPANY:
+        if followed and self._followed and time - self._time < _PAUSE_WITH_COMPANY:
             return
-        self._free = self._free_of(followed)
+        self._free = self._free_of([*followed, *self._followed])  # the place that somebody has left changes too
+        self._followed = followed
         self._moving = self._scene.moving() & self._free
-        self._is_alone = not followed
         is_moving = np.count_nonzero(self._moving) >= _FEWEST_MOVING
         if followed:
             self._eager_at = -math.inf
@@ -108,7 +108,7 @@ class Search:
     def _lead_at(self, place: Place) -> Lead | None:
         if place is self._motion:
             return self._what_moves()
-        if place.blind and not self._is_alone:
+        if place.blind and self._followed:
             return None
         if not self._has_changed(place) and self._time - place.looked_at < _STALE:
             return None
@@ -135,7 +135,7 @@ class Search:
         box = largest_blob(self._moving)
         if box is None:
             return None
-        region, crops = around(np.divide(box, self._scene.scale), lying_too=self._is_alone)
+        region, crops = around(np.divide(box, self._scene.scale), lying_too=not self._followed)
         return Lead([region], crops)
 
     def _cells_of(self, place: Place) -> _Cells:

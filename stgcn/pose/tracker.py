@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from stgcn.pose.blazepose import LAYOUT, Runtime
-from stgcn.pose.bodies import is_leaving
 from stgcn.pose.clothes import clothes
 from stgcn.pose.exposure import Exposure
 from stgcn.pose.follower import Follower
@@ -19,6 +18,9 @@ from stgcn.pose.search import Search
 from stgcn.pose.source import Poses, Tracker, settled
 from stgcn.skeleton.identities import Identities
 from stgcn.video.frame import Frame
+from stgcn.video.pace import Pace
+
+_FLIP_RATE = 1.5  # times a second that doubtful poses are tried upside down
 
 
 class BlazeTracker(Tracker):
@@ -30,6 +32,7 @@ class BlazeTracker(Tracker):
         self._identities = Identities()
         self._hindsight = Hindsight(self._looker, people)  # stays empty for a live source
         self._exposure = Exposure()
+        self._flips = Pace(_FLIP_RATE)
         self._scene: Scene | None = None
         self._search: Search | None = None
 
@@ -55,7 +58,7 @@ class BlazeTracker(Tracker):
         self._follow_known(frame, live)
         for person in self._people.prune(frame.time):
             self._hindsight.trim(person)
-            if not is_leaving(person.trusted.pose, frame.image.shape):
+            if not person.is_leaving:
                 self._newcomers.hurry()
         self._newcomers.continue_trials(frame)
         # A search would find people again who have moved on from their last estimate.
@@ -76,6 +79,8 @@ class BlazeTracker(Tracker):
         followed = self._people.followed
         due = [person for person in followed if person.is_due(frame, live or self._newcomers.may_repeat(person))]
         sightings = self._looker.follow(frame, [person.square_in(frame) for person in due])
+        if sightings and self._flips.is_due(frame.time):
+            sightings = self._looker.either_way_up(frame, sightings)
         for person, sighting in zip(due, sightings):
             has_slipped = sighting.odds < Odds.FAINT and person.last.odds >= Odds.EVEN
             # They may only have outrun their crop, in the frames that were skipped.

@@ -15,11 +15,13 @@ from stgcn.tracks.linking import TrackBuilder
 from stgcn.tracks.recording import Tracks
 from stgcn.tracks.timing import WHOLE, Timing
 from stgcn.video.frame import Frame
+from stgcn.video.opencv_threads import opencv_unthreaded
 from stgcn.video.pace import Pace
 from stgcn.video.reader import Video
 
 POSE_RATE = 15
 """Poses a second: as often as the network samples them."""
+_SMALL_PICTURE = 500_000  # pixels; one thread decodes these faster than their poses are found
 
 
 class Extractor:
@@ -28,7 +30,7 @@ class Extractor:
     def __init__(self, options: PoseOptions, many: bool = False) -> None:
         self.source = options.source(many)
         self.people = options.people
-        self._decoding_threads = 1 if many else 0  # 0 is as many as there are cores
+        self._many = many
 
     def tracker(self) -> Tracker:
         return self.source.tracker(self.people)
@@ -45,6 +47,7 @@ class Extractor:
         builder = TrackBuilder(self.source.layout)
         times = []
         with (
+            opencv_unthreaded(),
             Video.file(path) as video,
             closing(self.tracker()) as tracker,
             closing(ahead(self._sampled(video, timing))) as frames,
@@ -65,7 +68,10 @@ class Extractor:
     def _sampled(self, video: Video, timing: Timing) -> Iterator[Frame]:
         """The frames to estimate poses on, in real seconds."""
         pace = Pace(POSE_RATE)
-        for picture in video.pictures(timing.start, timing.end, self._decoding_threads):
+        codec = video.track.stream.codec_context
+        one_is_enough = self._many or codec.width * codec.height < _SMALL_PICTURE
+        threads = 1 if one_is_enough else 0  # 0 is as many as there are cores
+        for picture in video.pictures(timing.start, timing.end, threads):
             time = picture.time / timing.speed
             if pace.is_due(time):
                 yield Frame(time, picture.frame.image, picture.frame.scale)
