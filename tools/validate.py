@@ -73,8 +73,10 @@ class Validation:
         for name in sorted({file.parents[2].name for file in files}):
             of_the_set = [clip for file, clip in zip(files, clips) if file.parents[2].name == name]
             nobody = [not clip.result.people for clip in of_the_set]
-            rows.append((f"`{name}`", _count(clip.right for clip in of_the_set if clip.truth), _count(nobody)))
-        print_table([("Set", "Right", "Nobody found"), *rows])
+            one_id = [len(clip.result.people) == 1 for clip in of_the_set]
+            right = [clip.right for clip in of_the_set if clip.truth]
+            rows.append((f"`{name}`", _count(right), _count(nobody), _count(one_id)))
+        print_table([("Set", "Right", "Nobody found", "Exactly one id"), *rows])
 
     def everyday(self) -> None:
         """The clips that the tracker, the corpus and the thresholds were developed against."""
@@ -139,6 +141,7 @@ def _report(name: str, clips: list[Scored]) -> None:
     print(f"{name}: {_headline(labelled)}")
     print(f"right where somebody was found: {_count(clip.right for clip in labelled if clip.result.people)}")
     print(f"right where the score is {_SURE} or more: {_count(clip.right for clip in sure)}")
+    print(f"falls in which nobody is found: {_count(not clip.result.people for clip in falls)}")
     print(f"falls with a falling segment: {_count(clip.has_segment('falling') for clip in falls)}")
     print(f"falls with a lying segment: {_count(clip.has_segment('lying') for clip in falls)}")
     print(f"other clips with a falling segment: {_count(clip.has_segment('falling') for clip in others)}")

@@ -19,9 +19,11 @@ _IF_SOMETHING_MOVES = (10, 80, 70, 8)  # and nobody is seen
 _IF_NOTHING_MOVES = (2, 6, 6, 2)
 _BESIDE_MOTION = 4.0  # at any time, once somebody is followed: if something else moves...
 _BESIDE_STILLNESS = 0.5  # ...and if not
+_THOROUGH_IF_MOVING = 150
+_THOROUGH_IF_STILL = 20
 _PAUSE_WITH_COMPANY = 0.25  # seconds between two looks at what moves, which is too dear for every frame
 _FIRST_CALLS = 2.0  # to spend on a new shot
-_MOST_SAVED = 4
+_MOST_SAVED = 3
 
 _MOTION_SHARE = 12  # as `Place.share`, for whatever moves
 _MOVING_PLACE = 3  # multiplies the share of a place in which something moves
@@ -45,10 +47,14 @@ class Lead(NamedTuple):
 
 
 class Search:
-    """One shot's search. The place that has waited longest for its share is next, if something in it has changed."""
+    """One shot's search. The place that has waited longest for its share is next, if something in it has changed.
 
-    def __init__(self, scene: Scene, time: float, earlier: "Search | None") -> None:
+    `earlier` is the last shot's. A `thorough` search is for a short clip in which the usual one found nobody.
+    """
+
+    def __init__(self, scene: Scene, time: float, earlier: "Search | None", thorough: bool) -> None:
         self._scene = scene
+        self._thorough = thorough
         height, width = scene.shape[:2]
         self._places = places_in(height, width, time)
         self._motion = Place(self._places[0].square, _MOTION_SHARE, looked_at=time)
@@ -80,10 +86,12 @@ class Search:
         if followed:
             self._eager_at = -math.inf
             rate = _BESIDE_MOTION if is_moving else _BESIDE_STILLNESS
+        elif self._thorough:
+            rate = _THOROUGH_IF_MOVING if is_moving else _THOROUGH_IF_STILL
         else:
             ration = _IF_SOMETHING_MOVES if is_moving else _IF_NOTHING_MOVES
             rate = float(np.interp(time - self._eager_at, _RATION_SECONDS, ration))
-        self._calls = min(self._calls + rate * (time - self._time), _MOST_SAVED)
+        self._calls = min(self._calls, _MOST_SAVED) + rate * (time - self._time)
         self._time = time
 
     def spend(self, calls: float) -> None:

@@ -31,6 +31,10 @@ class Tracker(ABC):
         for frame in frames:
             yield frame.time, self.update(frame)
 
+    def more_thorough(self) -> "Tracker | None":
+        """A slower tracker, for a second reading of a short recording in which this one found nobody; if it has one."""
+        return None
+
     def close(self) -> None:  # noqa: B027
         """Release whatever it holds."""
 

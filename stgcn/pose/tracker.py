@@ -26,7 +26,10 @@ _FLIP_RATE = 1.5  # times a second that doubtful poses are tried upside down
 class BlazeTracker(Tracker):
     """Follows at most `people` at once. The `runtime` may be shared with other trackers."""
 
-    def __init__(self, runtime: Runtime, people: int) -> None:
+    def __init__(self, runtime: Runtime, people: int, thorough: bool = False) -> None:
+        self._runtime = runtime
+        self._most = people
+        self._thorough = thorough
         self._looker = Looker(runtime)
         self._people = People(people)
         self._identities = Identities()
@@ -52,6 +55,9 @@ class BlazeTracker(Tracker):
         self._hindsight.end_shot(self._people.followed)
         yield from self._hindsight.everything()
 
+    def more_thorough(self) -> Tracker:
+        return BlazeTracker(self._runtime, self._most, thorough=True)
+
     def _step(self, frame: Frame, live: bool) -> None:
         if self._scene is None or self._scene.cuts_to(frame.image):
             self._start_shot(frame)
@@ -71,7 +77,7 @@ class BlazeTracker(Tracker):
         self._people.lose_everybody()
         self._identities.doubt()
         self._scene = Scene(frame.image)
-        self._search = Search(self._scene, frame.time, self._search)
+        self._search = Search(self._scene, frame.time, self._search, self._thorough)
         self._newcomers = Newcomers(self._looker, self._people, self._search)
 
     def _follow_known(self, frame: Frame, live: bool) -> None:

@@ -21,6 +21,7 @@ from stgcn.video.reader import Video
 
 POSE_RATE = 15
 """Poses a second: as often as the network samples them."""
+_LONGEST_READ_TWICE = 6.0  # seconds; in a longer video, the usual search has had its chances
 _SMALL_PICTURE = 500_000  # pixels; one thread decodes these faster than their poses are found
 
 
@@ -44,12 +45,22 @@ class Extractor:
         self, path: PathLike, timing: Timing = WHOLE, on_progress: Callable[[float], None] | None = None
     ) -> Tracks:
         """`on_progress` gets the share that is done, or 0 for a video of unknown length."""
+        tracker = self.tracker()
+        tracks = self._read(path, timing, tracker, on_progress)
+        seconds = min(tracks.duration, timing.end / timing.speed) - timing.start / timing.speed
+        if not tracks.people and seconds <= _LONGEST_READ_TWICE and (second := tracker.more_thorough()):
+            return self._read(path, timing, second, on_progress)
+        return tracks
+
+    def _read(
+        self, path: PathLike, timing: Timing, tracker: Tracker, on_progress: Callable[[float], None] | None
+    ) -> Tracks:
         builder = TrackBuilder(self.source.layout)
         times = []
         with (
+            closing(tracker),
             opencv_unthreaded(),
             Video.file(path) as video,
-            closing(self.tracker()) as tracker,
             closing(ahead(self._sampled(video, timing))) as frames,
         ):
             start = timing.start / timing.speed
