@@ -263,3 +263,29 @@ def test_opencv_gets_its_threads_back(extractor, jacks):
         assert cv2.getNumThreads() == 3
     finally:
         cv2.setNumThreads(before)
+
+
+def test_somebody_who_keeps_still_is_not_taken_to_have_left():
+    identities = Identities()
+    still, newcomer = (np.c_[pixels(moves.standing, 0.1, x=x)[0], np.ones(13)] for x in (100, 900))
+    looks = [np.full((2, 3), 0.2)]
+    identities.assign(0, [still], looks)
+    assert identities.assign(0.2, [newcomer], looks, elsewhere=[1]) == [2]
+    assert identities.recognise(2, in_view=[1]) == 2
+
+
+@pytest.mark.parametrize("fps", [3, 4, 6])
+def test_at_a_low_frame_rate_a_pause_leaves_no_holes(extractor, tmp_path, fps):
+    actors = [Actor(moves.waving, drift=0.02, end=4), Actor(moves.standing, 0.58, start=4)]
+    (track,) = extractor.extract(draw_clip(tmp_path / "a.mp4", actors, 6, fps=fps)).people.values()
+    assert len(track) == 6 * fps
+
+
+def test_a_caller_may_push_every_frame_in_one_buffer(recognizer):
+    frames = list(drawn_frames([Actor(moves.running, 0.2, drift=0.6)], 0.8, (640, 360), 15))
+    buffer = frames[0].image.copy()
+    with recognizer.session() as fresh, recognizer.session() as reused:
+        for frame in frames:
+            buffer[:] = frame.image
+            results = fresh.push(frame.image, frame.time, rgb=True), reused.push(buffer, frame.time, rgb=True)
+    assert np.array_equal(results[0].people[0].keypoints, results[1].people[0].keypoints)

@@ -28,7 +28,7 @@ class _BlazePose(PoseSource):
 class OnLiteRT(_BlazePose):
     @property
     def fingerprint(self) -> str:
-        """The same on any device, so that one video on the CPU finds what many left on a GPU."""
+        """The same on any device, whose poses differ by less than their jitter: a CPU finds what a GPU left."""
         return f"ours-{self.models.fingerprint}"
 
     @cached_property

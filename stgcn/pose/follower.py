@@ -6,10 +6,11 @@ from stgcn.pose.blazepose import BODY, Square
 from stgcn.pose.judge import Odds
 from stgcn.pose.looking import Sighting
 from stgcn.pose.motion import changes_shape, differ, shift_of, thumbnail
+from stgcn.skeleton.sequence import LONGEST_GAP
 from stgcn.skeleton.visibility import LEAST_CONFIDENCE
 from stgcn.video.frame import Frame
 
-# The seconds between two estimates. Each is a little under a whole number of frames, at 15 a second.
+# The seconds between two estimates. At 15 frames a second they make 1, 2, 3 and 6 frames, however those jitter.
 _WAIT_IF_FAST = 0.0
 _WAIT = 0.105
 _WAIT_IF_SLOW = 0.17
@@ -34,13 +35,14 @@ class Follower:
     """`last` is the latest sighting, and `trusted` the latest that was more likely right than not."""
 
     def __init__(self, sighting: Sighting, frame: Frame, id: int = 0) -> None:
-        self.id = id  # 0 until the body has proved to be a person
+        self.id = id  # 0 while it has none
         self.last = sighting
         self.trusted = sighting
         self.since = sighting.time
         self._square = sighting.pose.square
         self._velocity = np.zeros(2)  # of the crop, in pixels a second
         self._wait = _WAIT
+        self._asked_at = sighting.time
         self._speed = 0.0
         self._doubt = 0.0
         self._is_steady = False
@@ -62,7 +64,9 @@ class Follower:
     def is_due(self, frame: Frame, hurried: bool = False) -> bool:
         """Whether this frame needs an estimate. If `hurried`, any frame does in which something has moved."""
         elapsed = abs(frame.time - self.last.time)
-        if elapsed >= _WAIT_IF_STILL:
+        frame_interval = abs(frame.time - self._asked_at)
+        self._asked_at = frame.time
+        if elapsed >= _WAIT_IF_STILL or elapsed + frame_interval > LONGEST_GAP:  # which could not be interpolated
             return True
         if elapsed < self._wait and not hurried:
             return False
@@ -75,7 +79,7 @@ class Follower:
             return square
         guess = np.array([square.x - self.last.pose.square.x, square.y - self.last.pose.square.y])
         shift = shift_of(self.last.pose, self._image, frame.image, guess)
-        return square.moved(shift - guess)._replace(narrow=square.narrow and self.last.odds >= Odds.CLEAR)
+        return square.moved(shift - guess)._replace(narrow=False)
 
     def has_changed_shape(self, frame: Frame) -> bool:
         return changes_shape(self.last.pose, self._image, frame.image)

@@ -14,7 +14,7 @@ from stgcn.pose.source import Poses, settled
 from stgcn.video.frame import Frame
 
 _KEPT = 2.0  # seconds
-_TRACK_ENDS = -0.5  # the least log odds of a track's first and last pose
+_TRACK_ENDS = -0.5  # the least log odds of a pose that ends a trace, or the track of somebody lost
 _GONE = -4.5  # the log odds at which a trace stops at once
 
 
@@ -52,7 +52,7 @@ class Hindsight:
         return (moment.estimates() for moment in self._moments)
 
     def end_shot(self, people: Sequence[Follower]) -> None:
-        """Everybody gets an estimate on its last frame, since nothing is interpolated or traced across a cut."""
+        """Everybody gets an estimate on its last frame, since nobody is traced across a cut."""
         for person in people:
             self._trace(person, self._skipped_by(person))
         if self._moments:

@@ -14,12 +14,12 @@ _NOISE = 0.5  # of log odds; a centred look is preferred even if it is this much
 
 @dataclass(eq=False)
 class Sighting:
-    """A pose at `time`, and the log odds that it is a person's. It is `settled` once another look was no better."""
+    """A pose at `time`, and the log odds that it is a person's. It is `is_final` once another look was no better."""
 
     time: float
     pose: Pose
     odds: float
-    settled: bool = False
+    is_final: bool = False
 
 
 class Looker:
@@ -69,13 +69,13 @@ class Looker:
         self, frame: Frame, sightings: list[Sighting], wanted: Callable[[Sighting], bool]
     ) -> list[Sighting]:
         """The `wanted` ones, each from the crop that it gave itself, unless that is worse."""
-        again = [one for one in sightings if wanted(one) and not one.settled]
+        again = [one for one in sightings if wanted(one) and not one.is_final]
         better = {}
         for first, second in zip(again, self._look(frame, [one.pose.square for one in again])):
             if second.odds > first.odds - _NOISE:
                 better[first] = second
             else:
-                first.settled = True
+                first.is_final = True
         return [better.get(one, one) for one in sightings]
 
 

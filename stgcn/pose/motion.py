@@ -8,7 +8,7 @@ from stgcn.pose.blazepose import LAYOUT, Pose, Square
 THUMBNAIL_SIDE = 96
 """Pixels along the longer side of the pictures in which motion is measured."""
 
-# Change, in a smaller one of the body's crop.
+# Change, in a smaller thumbnail, of the body's crop.
 _SMALL_SIDE = 32  # pixels
 _CHANGED = 10  # grey levels
 _FEWEST_CHANGED = 3  # pixels

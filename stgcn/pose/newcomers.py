@@ -74,9 +74,9 @@ class Newcomers:
         self._search.hurry()
 
     def _next_lead(self, time: float) -> Lead | None:
+        self._search.advance(time, [one.last.pose for one in self._people.followed if one.last.odds >= Odds.FAINT])
         if not self._people.room:
             return None
-        self._search.advance(time, [one.last.pose for one in self._people.followed if one.last.odds >= Odds.FAINT])
         if any(trial.body.last.odds >= Odds.CLEAR for trial in self._trials):
             return None  # it is about to be admitted, and would only be found again
         return self._search.next_lead()

@@ -23,7 +23,7 @@ _THOROUGH_IF_MOVING = 150
 _THOROUGH_IF_STILL = 20
 _PAUSE_WITH_COMPANY = 0.25  # seconds between two looks at what moves, which is too dear for every frame
 _FIRST_CALLS = 2.0  # to spend on a new shot
-_MOST_SAVED = 3
+_MOST_SAVED = 3  # from one lead to the next, which also bounds the burst in any one frame
 
 _MOTION_SHARE = 12  # as `Place.share`, for whatever moves
 _MOVING_PLACE = 3  # multiplies the share of a place in which something moves

@@ -103,15 +103,16 @@ class BlazeTracker(Tracker):
         if not estimated:
             return
         poses = [settled(person.last.pose.keypoints, frame) for person in estimated]
+        skipped = [person.id for person in self._people.followed if person not in estimated]
         ids = self._identities.assign(
             frame.time,
             poses,
             [_looks(person, pose, frame) for person, pose in zip(estimated, poses)],
             claims=[person.id for person in estimated],
-            elsewhere=[person.id for person in self._people.followed if person not in estimated],
+            elsewhere=skipped,
         )
         for person, id in zip(estimated, ids):
-            person.id = self._identities.recognise(id)
+            person.id = self._identities.recognise(id, in_view=skipped)
             if person.id != id:
                 self._hindsight.rename(id, person.id)
 

@@ -90,7 +90,9 @@ class Identity:
         velocity = (new.centre - self.centre) / elapsed
         self.velocity += min(1.0, elapsed / _VELOCITY_SECONDS) * (velocity - self.velocity)
         self.size += min(1.0, elapsed / _SIZE_SECONDS) * (new.size - self.size)
-        if self.looks is not None and new.looks is not None:
+        if self.looks is None:
+            self.looks = new.looks
+        elif new.looks is not None:
             self.times_seen += 1
             share = max(1 / self.times_seen, min(_MOST_LOOKS_CHANGE, elapsed / _LOOKS_SECONDS))
             self.looks += share * np.nan_to_num(new.looks - self.looks)
@@ -144,15 +146,16 @@ class Identities:
                 self.people[sighting.id] = sighting
         return [sighting.id for sighting in sightings]
 
-    def recognise(self, id: int) -> int:
+    def recognise(self, id: int, in_view: Collection[int] = ()) -> int:
         """The id of whoever this newcomer has turned out to look like, who left before they came; else their own.
 
-        One pose may catch somebody's colours badly, and several seldom do.
+        One pose may catch somebody's colours badly, and several seldom do. Nobody `in_view` has left.
         """
         newcomer = self.people[id]
         if newcomer.time - newcomer.since > _NEW:
             return id
         earlier = [person for person in self.people.values() if person.time < newcomer.since]
+        earlier = [person for person in earlier if person.id not in in_view]
         if len(earlier) != 1 or len(self.people) != 2:
             return id
         (known,) = earlier

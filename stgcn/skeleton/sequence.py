@@ -15,7 +15,7 @@ from stgcn.skeleton.visibility import Size, is_seen
 
 RATE = 30
 """Frames a second of everything stored or windowed, and of formats that state no rate."""
-_LONGEST_GAP = 0.45  # seconds between two sightings that are still bridged by interpolation
+LONGEST_GAP = 0.45  # seconds between two sightings that are still bridged by interpolation
 LONGEST_INTERVAL = 1.1
 """Seconds between the frames of the slowest recording that still shows motion; its every gap is bridged."""
 _BLOCK = 1 << 18  # keypoints worked on at once, so that a long clip needs little more memory than its own
@@ -159,7 +159,7 @@ class Skeletons:
         seen_in_both = np.minimum(earlier[..., -1:], later[..., -1:]) > 0
         keypoints = np.where(seen_in_both, blend, self.keypoints[closest])
 
-        longest_gap = max(_LONGEST_GAP, min(1.5 * self.interval, LONGEST_INTERVAL))
+        longest_gap = max(LONGEST_GAP, min(1.5 * self.interval, LONGEST_INTERVAL))
         bridged = (gap <= longest_gap) & (times >= self.times[0]) & (times <= self.times[-1])
         beside_a_frame = np.abs(times - self.times[closest]) <= 0.51 / RATE
         keypoints[~(bridged | beside_a_frame)] = 0

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from stgcn.errors import InputError
-from stgcn.files import PathLike, atomic, cache_folder, sha256
+from stgcn.files import PathLike, atomic, cache_folder, is_hidden, sha256
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
 from stgcn.tracks.extraction import Extractor
@@ -59,7 +59,8 @@ def _code_fingerprint() -> str:
     digest = hashlib.sha256()
     for folder in _FOLDERS_THAT_MAKE_TRACKS:
         for file in sorted((package / folder).glob("*.*")):
-            digest.update(file.read_bytes())
+            if not is_hidden(file.name):
+                digest.update(file.read_bytes())
     return digest.hexdigest()
 
 

@@ -34,6 +34,7 @@ def extracting(extractor: Extractor, videos: Sequence[Path], timing: Timing) -> 
             nonlocal shown
             if stop.is_set():
                 raise CancelledError
+            share = max(share, shown)  # a video may be read twice
             bar.update(share - shown)
             shown = share
 

@@ -56,7 +56,8 @@ class Session:
         if not isinstance(image, np.ndarray) or image.shape[2:] != (3,) or image.dtype != np.uint8 or not image.size:
             raise StgcnError("a frame must be a uint8 array of shape (height, width, 3)")
         in_rgb = image if rgb else image[..., ::-1]
-        return self.push_frame(Frame(self._clock.tick(time), np.ascontiguousarray(in_rgb)))
+        own = in_rgb.copy()  # the tracker compares it with the next, which the caller may put in the same buffer
+        return self.push_frame(Frame(self._clock.tick(time), own))
 
     def push_frame(self, frame: Frame) -> FrameResult:
         """The next frame from one of our own sources. Between two poses, the last is shown again."""

@@ -1,4 +1,4 @@
-"""Keeping OpenCV to the calling thread for a while. On small pictures its pool only spins, at a tenth of our time."""
+"""Keeping OpenCV to the calling thread for a while. On small pictures its pool only wastes CPU time."""
 
 import threading
 from collections.abc import Iterator
