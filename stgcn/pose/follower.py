@@ -17,14 +17,14 @@ _WAIT_IF_SLOW = 0.17
 _WAIT_IF_STILL = 0.36
 
 # The speed of the quickest joints, in crops a second.
-_FAST = 1.35
+_FAST = 1.45
 _SLOW = 0.45
 _SPEED_HALF_LIFE = 0.5  # seconds
-_QUICKEST = 3  # joints
+_QUICKEST = 2  # joints, such as one wrist and its elbow
 _SURPRISING = 0.07  # crops between where the hips were expected and where they were
 _COASTING = 0.25  # seconds for which a crop keeps its velocity
 _VELOCITY_SECONDS = 0.15
-_BELIEVED = (Odds.HOPELESS, Odds.CLEAR)  # from not at all to wholly
+_BELIEVED = (Odds.NOBODY, Odds.CLEAR)  # from not at all to wholly
 _SHARE_IF_STILL = 0.4  # of the way to its new place that a crop goes, when the picture has not changed
 
 _AT_THE_EDGE = 0.12  # of the crop's side
@@ -67,6 +67,8 @@ class Follower:
         frame_interval = abs(frame.time - self._asked_at)
         self._asked_at = frame.time
         if elapsed >= _WAIT_IF_STILL or elapsed + frame_interval > LONGEST_GAP:  # which could not be interpolated
+            return True
+        if self.last.odds < Odds.FAINT:
             return True
         if elapsed < self._wait and not hurried:
             return False

@@ -15,7 +15,6 @@ from stgcn.video.frame import Frame
 
 _KEPT = 2.0  # seconds
 _TRACK_ENDS = -0.5  # the least log odds of a pose that ends a trace, or the track of somebody lost
-_GONE = -4.5  # the log odds at which a trace stops at once
 
 
 @dataclass
@@ -68,14 +67,16 @@ class Hindsight:
         """Somebody who was just found was often there already, unnoticed or badly followed."""
         *earlier, newest = self._moments
         missed = []
+        joins_up = False
         for moment in reversed(earlier):
             known = moment.people.get(person.id)
             if moment.frame.time <= self._last_shot_ended:
                 break
             if known and known.time == moment.frame.time and known.odds >= Odds.EVEN:
+                joins_up = True
                 break
             missed.append(moment)
-        self._trace(Follower(person.last, newest.frame, person.id), missed)
+        self._trace(Follower(person.last, newest.frame, person.id), missed, joins_up=joins_up)
 
     def trim(self, person: Follower) -> None:
         """End a lost person's track at their last good estimate."""
@@ -93,8 +94,13 @@ class Hindsight:
     def _skipped_by(self, person: Follower) -> list[_Moment]:
         return [moment for moment in self._moments if moment.frame.time > person.last.time]
 
-    def _trace(self, person: Follower, moments: Sequence[_Moment], hurried: bool = False) -> None:
-        """Through the moments in their order, as far as the last or until the body is lost."""
+    def _trace(
+        self, person: Follower, moments: Sequence[_Moment], hurried: bool = False, joins_up: bool = False
+    ) -> None:
+        """Through the moments in their order, as far as the last or until the body is lost.
+
+        Doubtful poses count only between better ones, as all are in a trace that `joins_up` with the person's track.
+        """
         moments = list(takewhile(lambda moment: len(moment.people.keys() - {person.id}) < self._most, moments))
         skipped: list[_Moment] = []
         unwritten: list[tuple[_Moment, Sighting]] = []
@@ -108,10 +114,10 @@ class Hindsight:
                     self._trace(person, skipped, hurried=True)
                 return
             person.take(sighting, moment.frame)
-            if person.is_lost:
+            if person.is_lost and not joins_up:
                 return
             unwritten += [(passed, sighting) for passed in [*skipped, moment]]
-            if sighting.odds >= _TRACK_ENDS:  # doubtful poses count only between better ones
+            if joins_up or sighting.odds >= _TRACK_ENDS:
                 for passed, nearest in unwritten:
                     passed.people[person.id] = nearest
                 unwritten = []
@@ -121,6 +127,6 @@ class Hindsight:
         """None where there is nobody, or somebody else."""
         (sighting,) = self._looker.follow(moment.frame, [person.square_in(moment.frame)])
         others = [other for id, other in moment.people.items() if id != person.id]
-        if sighting.odds <= _GONE or any(same_body(sighting.pose, other.pose) for other in others):
+        if sighting.odds <= Odds.NOBODY or any(same_body(sighting.pose, other.pose) for other in others):
             return None
         return sighting

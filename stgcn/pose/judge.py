@@ -28,7 +28,8 @@ class Odds:
     """Below this, somebody is followed only for a moment."""
     HOPELESS = -3.0
     """Not worth another look."""
-    NOBODY = -10.0
+    NOBODY = -7.0
+    """Whoever was followed here is gone."""
 
 
 _LEAST_PRESENCE = 0.02
