@@ -68,8 +68,8 @@ def make_video(
 
 def _video_stream(container, codec, image, options=None):
     stream = container.add_stream(codec, 30, _CODEC_OPTIONS.get(codec, {}) | (options or {}))
-    stream.height, stream.width = image.shape[:2]
-    stream.pix_fmt = {"mjpeg": "yuvj420p", "gif": "rgb8"}.get(codec, "yuv420p")
+    stream.codec_context.height, stream.codec_context.width = image.shape[:2]
+    stream.codec_context.pix_fmt = {"mjpeg": "yuvj420p", "gif": "rgb8"}.get(codec, "yuv420p")
     return stream
 
 

@@ -59,7 +59,8 @@ def open_file(path: PathLike) -> InputContainer:
     address = f"file:{Path(path).absolute()}"  # or a colon in the name would make it a protocol
     try:
         container = av.open(address, options=_FILE_OPTIONS | pixel_limit(), **_ANY_TAGS)
-        if not all(stream.width for stream in container.streams.video if stream.codec_context):
+        codecs = [stream.codec_context for stream in container.streams.video]
+        if not all(codec.width for codec in codecs if codec):
             # FFmpeg forgets a size that is over the limit. With no decoder to use, it reads the header alone.
             container.close()
             container = av.open(address, options=_FILE_OPTIONS | {"codec_whitelist": "none"}, **_ANY_TAGS)

@@ -1,7 +1,6 @@
 """Turning a video track's packets into frames, past any that are damaged."""
 
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from itertools import chain, dropwhile
 
 import av
@@ -22,7 +21,7 @@ class Decoder:
         self._name = name
         self.stream = stream
         self._codec = stream.codec_context
-        self._codec.options = pixel_limit()
+        self._codec.options = {**pixel_limit()}
         self._codec.thread_count = threads
         self._codec.thread_type = "SLICE" if threads == 1 else "AUTO"
         self._is_hevc = self._codec.name == "hevc"
@@ -30,7 +29,7 @@ class Decoder:
             # It would drop all from a lost frame to the next keyframe. So told, it patches them up, and marks them.
             self._codec.flags |= av.codec.context.Flags.output_corrupt
         self._stated_aspect = float(stream.sample_aspect_ratio or 1)
-        self._announced_aspect: Fraction | None = None
+        self._announced_aspect = 1.0
         self._display: Display | None = None
         self._oversized = 0
         self.failure: type[av.FFmpegError] | None = None
@@ -82,9 +81,9 @@ class Decoder:
     def _pixel_aspect(self) -> float:
         """The container's word overrules the codec's, until the codec announces a change."""
         previous = self._announced_aspect
-        self._announced_aspect = self._codec.sample_aspect_ratio
+        self._announced_aspect = float(self._codec.sample_aspect_ratio or 1)
         if self._display is None:
             return self._stated_aspect
         if self._announced_aspect == previous:
             return self._display.pixel_aspect
-        return float(self._announced_aspect or 1)
+        return self._announced_aspect

@@ -37,9 +37,9 @@ class Reach:
         self._ends: dict[av.stream.Stream, int] = {}
 
     def note(self, packet: av.Packet) -> None:
-        if packet.pts is None:
-            return
         track = packet.stream
+        if packet.pts is None or track is None:
+            return
         since_previous = packet.pts - self._latest_starts.get(track, packet.pts)
         end = packet.pts + (packet.duration or since_previous)
         self._latest_starts[track] = packet.pts
