@@ -119,6 +119,13 @@ def test_the_same_command_resumes_a_run_of_so_many_epochs(gestures, tmp_path):
     assert (run / "metrics.csv").read_text().splitlines()[-1].startswith("6,refit")
 
 
+def test_a_run_with_muon_resumes_exactly(clips, unbroken, tmp_path):
+    options = {"layout": "body13", "optimizer": "muon"}
+    whole = stgcn.train(clips, tmp_path / "whole", config=SHORT, **options).weights.read_bytes()
+    resumed = stgcn.train(clips, interrupt(27, clips, tmp_path / "run", **options), resume=True, layout="body13")
+    assert resumed.weights.read_bytes() == whole != unbroken
+
+
 def test_a_run_of_format_1_resumes_on_its_files_and_its_epochs(run, clips, unbroken):
     as_format_1(run)  # in which 30 steps of the first fit were 30 epochs of these clips
     assert stgcn.train(clips, run, resume=True, layout="body13", epochs=30).weights.read_bytes() == unbroken

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from stgcn.tensor_files import read_tensors, write_tensors
+from stgcn.training.optimiser import Optimiser
 
 Tensors = dict[str, Tensor]
 
@@ -54,13 +55,12 @@ class Checkpoint:
         return cls(progress, groups["network"], groups["optimiser"], groups["best"], targets)
 
 
-def optimiser_tensors(optimiser: torch.optim.Optimizer) -> Tensors:
-    return _flattened(optimiser.state_dict()["state"])
+def optimiser_tensors(optimiser: Optimiser) -> Tensors:
+    return _flattened(optimiser.moments())
 
 
-def restore_optimiser(optimiser: torch.optim.Optimizer, tensors: Tensors) -> None:
-    state = {int(parameter): moments for parameter, moments in _grouped(tensors).items()}
-    optimiser.load_state_dict({"state": state, "param_groups": optimiser.state_dict()["param_groups"]})
+def restore_optimiser(optimiser: Optimiser, tensors: Tensors) -> None:
+    optimiser.restore({int(parameter): moments for parameter, moments in _grouped(tensors).items()})
 
 
 def _flattened(groups: dict[Any, Tensors]) -> Tensors:

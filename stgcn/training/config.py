@@ -28,6 +28,7 @@ class Config(Architecture, Window, Augmentation):
     """Those of the first stage; but where `epochs` is set, those of the whole run."""
     epochs: int | None = Field(None, ge=1)
     batch: int = Field(32, ge=2, le=65536)
+    optimizer: Literal["adamw", "muon"] = "adamw"
     learning_rate: float = Field(4e-3, gt=0)
     weight_decay: float = Field(0.1, ge=0)
     label_smoothing: float = Field(0.1, ge=0, lt=1)

@@ -14,12 +14,12 @@ from stgcn import cluster
 from stgcn.cuda_graphs import CudaGraphRunner, can_capture
 from stgcn.devices import CPU, autocast, fast_precision, leave_device, proven_device, seeded, send
 from stgcn.errors import StgcnError
+from stgcn.training.optimiser import Optimiser
 from stgcn.training.plan import Plan
 from stgcn.windows.augment import Augmenter
 from stgcn.windows.bank import Bank, present_bodies
 
 _WARM_UP_SHARE = 0.05  # of a stage's steps
-_ADAM_BETAS = (0.9, 0.98)
 _TRIAL_CLIPS = 4  # how many are scored on both a GPU and the CPU, before the GPU is trusted
 
 
@@ -70,8 +70,7 @@ class Stepper:
         """Take step number `step` at the learning rate `rate`. The loss is left on the device."""
         rng = np.random.default_rng([self._plan.config.seed, cluster.rank(), step])
         torch_seed = int(rng.integers(2**62))
-        for group in self.optimiser.param_groups:
-            group["lr"].fill_(rate)
+        self.optimiser.set_rate(rate)
         self.network.train()
         try:
             batch = self._draw(self.bank, self.device, rng)
@@ -128,14 +127,9 @@ class _Learner:
         self._network = DistributedDataParallel(network) if distributed else network
         self._precision = fast_precision(device) if config.precision == "auto" else torch.float32
         self._scaler = torch.GradScaler(device.type, enabled=self._precision == torch.float16)
-        self.capturable = can_capture(device) and not distributed and not self._scaler.is_enabled()
-
-        # A graph would freeze a rate that was a number, or that lay on the host.
-        rate = torch.tensor(config.learning_rate, device=device if self.capturable else CPU)
-        groups = _parameter_groups(network, config.weight_decay)
-        self.optimiser = torch.optim.AdamW(groups, rate, _ADAM_BETAS, fused=True, capturable=self.capturable)
-        # The steps before a capture are plain ones, and torch would advise the user against `capturable` in them.
-        self.optimiser._warned_capturable_if_run_uncaptured = True
+        is_plain = config.optimizer == "adamw" and not distributed and not self._scaler.is_enabled()
+        self.capturable = can_capture(device) and is_plain
+        self.optimiser = Optimiser(network, config, device, self.capturable)
 
     def __call__(self, windows: Tensor, labels: Tensor, bodies: Tensor) -> Tensor:
         self.optimiser.zero_grad()
@@ -144,23 +138,10 @@ class _Learner:
             logits = self._network(windows, bodies)
         loss = functional.cross_entropy(logits.float(), labels, label_smoothing=self._label_smoothing)
         self._scaler.scale(loss).backward()
-        self._scaler.step(self.optimiser)
-        self._scaler.update()
+        self.optimiser.step(self._scaler)
         return loss.detach()
 
     def state(self) -> list[Tensor]:
         """Everything that a step changes in place."""
-        moments = [tensor for named in self.optimiser.state.values() for tensor in named.values()]
+        moments = [tensor for named in self.optimiser.moments().values() for tensor in named.values()]
         return [*self._network.parameters(), *self._network.buffers(), *moments]
-
-
-def _parameter_groups(network: nn.Module, weight_decay: float) -> list[dict[str, object]]:
-    """Only the layers' matrices decay: not biases, norms, embeddings or the graphs' edges."""
-    decaying = []
-    others = []
-    for name, parameter in network.named_parameters():
-        if name.endswith("weight") and parameter.ndim > 1:
-            decaying.append(parameter)
-        else:
-            others.append(parameter)
-    return [{"params": decaying, "weight_decay": weight_decay}, {"params": others, "weight_decay": 0.0}]
