@@ -11,13 +11,17 @@ from safetensors.torch import save_file
 
 import stgcn
 from stgcn import tensor_files as weights_file
+from stgcn.errors import InputError
+from stgcn.figure import moves
 from stgcn.network.architecture import SIZES, Architecture
-from stgcn.network.model import Model
+from stgcn.network.model import Description, Model
 from stgcn.skeleton.layout import Layout
 from stgcn.training.config import read_config
 from stgcn.windows.augment import Augmentation, Augmenter
 from stgcn.windows.draws import drift
-from tests.support import BODY
+from stgcn.windows.geometry import rms_size
+from stgcn.windows.simulation import EstimatorFaults, Parts
+from tests.support import BODY, pixels
 from tools.compare_graphs import CHOICES
 
 
@@ -48,6 +52,46 @@ def test_place_size_order_and_unseen_joints_do_not_matter(seed, scale, shift, ju
     clip[..., 2] = clip[..., 2] > 0.2
     changed = torch.cat([torch.where(clip[..., 2:] > 0, (clip[..., :2] + shift) * scale, junk), clip[..., 2:]], -1)
     assert torch.allclose(model(changed.flip(1)), model(clip), atol=5e-3)
+
+
+def test_a_class_is_as_likely_as_all_of_its_kinds_together(tmp_path):
+    kinds = {"trot": "run", "cook": "unknown", "sprint": "run"}
+    model = Model.untrained(Description(labels=("sit", "run", "unknown"), kinds=kinds, layout=BODY.to_dict()))
+    with torch.no_grad():
+        model.network.head.weight.zero_()
+        model.network.head.bias.copy_(torch.tensor([0.3, 0.1, 0.05, 0.2, 0.1, 0.25]).log())
+    model.save(tmp_path / "kinds.safetensors")
+    scores = Model.load(tmp_path / "kinds.safetensors").network(torch.rand(2, 1, 32, 13, 3)).softmax(-1)
+    assert torch.allclose(scores, torch.tensor([0.3, 0.55, 0.15]))
+    with pytest.raises(InputError, match="each kind must belong"):
+        Description.parse({"labels": ["sit"], "kinds": kinds, "layout": BODY.to_dict()}, "weights")
+
+
+def test_pictures_among_3d_clips_get_half_the_faults():
+    torch.manual_seed(0)
+    windows = torch.tensor(moves.standing(np.zeros(32))).float().expand(3000, 1, 32, 13, 3)
+    windows = torch.cat([windows, torch.ones(3000, 1, 32, 13, 1)], -1)
+    flat = windows * torch.tensor([1, 1, 0, 1])
+    augment = Augmenter(Augmentation(for_video=True, pose_faults=1), BODY, np.array([True]), torch.device("cpu"))
+
+    def share_lost_for_a_moment(clips):
+        seen = augment(clips, torch.zeros(len(clips), dtype=int))[..., -1]
+        return (seen.amax(-1) == 0).any(-1).float().mean()
+
+    assert share_lost_for_a_moment(windows) == pytest.approx(0.08, abs=0.015)
+    assert share_lost_for_a_moment(flat) == pytest.approx(0.04, abs=0.015)
+
+
+def test_hands_are_invented_only_for_somebody_whose_own_hang_down():
+    torch.manual_seed(0)
+    faults = EstimatorFaults(Parts(BODY, torch.device("cpu")), strength=torch.tensor(1 / 0.12))  # so, always
+
+    def legs_seen(move):
+        points = torch.tensor(pixels(move, 1)).float().expand(8, 1, -1, -1, -1)
+        seen = torch.ones_like(points[..., :1])
+        return faults._invent_hands(points, seen, rms_size(points, seen))[1][..., 9:, :].mean()
+
+    assert (legs_seen(moves.standing), legs_seen(moves.waving)) == (0, 1)
 
 
 def test_absent_people_are_not_computed_and_nobody_gives_no_nan():

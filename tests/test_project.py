@@ -60,6 +60,20 @@ def test_the_shipped_weights_on_real_footage(footage):
     assert evaluation.top1 >= 0.89 and evaluation.correct[evaluation.scores.max(1) >= 0.9].mean() >= 0.95
 
 
+def test_the_shipped_weights_on_exercises_that_were_learned_from_video(data, recognizer):
+    for folder, label in {"Lunges": "lunge", "HandstandPushups": "handstand"}.items():
+        results = recognizer.classify_each(sorted(data.glob(f"footage/ucf101/val/{folder}/*")))
+        assert [result.label for result in results].count(label) >= 8
+
+
+def test_every_fall_has_a_falling_segment_and_no_burpee_has(data, footage, recognizer):
+    falls = sorted(footage.glob("falling/*"))
+    burpees = sorted(data.glob("videos/alone/burpee*"))
+    results = recognizer.classify_each(falls + burpees)
+    found = [any(segment.label == "falling" for _, segment in result.segments_by_start()) for result in results]
+    assert found == [True] * 6 + [False] * 3
+
+
 def test_the_manual_names_every_option_and_config_key_and_its_links_work():
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     assert [name for name in parser._OPTIONS if f"--{name}" not in manual] == []

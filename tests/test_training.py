@@ -271,6 +271,13 @@ def test_fine_tuning_keeps_the_body_and_replaces_the_head(trained, tmp_path):
     assert torch.equal(plan.model.network.embedding, Model.load(trained.weights).network.embedding)
 
 
+def test_fine_tuning_with_one_more_class_keeps_the_rows_of_the_others(trained, tmp_path):
+    start = Model.load(trained.weights)
+    model = make_plan(gesture_store(tmp_path / "s", ("head", *start.labels)), {}, trained.weights).model
+    rows = [model.labels.index(label) for label in start.labels]
+    assert rows != [0, 1, 2] and torch.equal(model.network.head.weight[rows], start.network.head.weight)
+
+
 def test_labels_spread_along_clusters():
     angles = np.r_[np.linspace(0, 2.5, 60), np.linspace(3.1, 5.6, 60)]
     targets = np.full(120, -1)

@@ -15,11 +15,12 @@ from stgcn.allocator import keep_freed_memory
 from stgcn.datasets.store import Store
 from stgcn.devices import choose_device
 from stgcn.graph.learned import LEARNED
-from stgcn.labels import UNKNOWN
 from stgcn.training.config import read_config
 from stgcn.training.plan import make_plan
 from stgcn.training.step import Stepper
 from tools.benchmark.measure import clips_per_second
+from tools.corpus import mocap, recorded
+from tools.corpus.labels import LABELS
 from tools.corpus.pool import pool
 
 _FIXED_GRAPHS = ("none", "anatomy", "uniform", "distance", "spatial", "kipf", "chebyshev", "hypergraph", "line")
@@ -39,22 +40,19 @@ CHOICES: dict[str, dict[str, Any]] = {
 _COLUMNS = ("Choice", "Training clips/s", "Parameters", "Top-1", "Mean over classes")
 _BATCH = 32
 _PERFORMERS_PER_SCORED = 4
-_UNLABELLED = -1  # as a target
 
 _TIMED_SECONDS = 1.5
 _WARM_UP_STEPS = 5
 _TIMED_LEARNING_RATE = 1e-3  # any would do
 
 
-def comparison_task(corpus: Store) -> Store:
-    """The named labels, without `unknown`. The corpus's test split is not touched: some other performers are scored."""
-    usable = (corpus.splits == "train") & (corpus.targets != corpus.labels.index(UNKNOWN))
-    performers = sorted(set(corpus.groups[usable]))
+def comparison_task(data: Path, output: Path) -> Store:
+    """The labels' recorded skeletons, with no made-up motion and no video. Some performers are the test split."""
+    motions = [*mocap.motions(data / "corpus"), *recorded.motions(data)]
+    corpus = pool([motion for motion in motions if motion.action in LABELS], output)
+    performers = sorted(set(corpus.groups))
     scored = np.isin(corpus.groups, performers[::_PERFORMERS_PER_SCORED])
-    # A test clip without a label is neither trained on nor scored.
-    splits = np.where(usable & ~scored, "train", "test").astype(object)
-    targets = np.where(usable, corpus.targets, _UNLABELLED)
-    return replace(corpus, splits=splits, targets=targets)
+    return replace(corpus, splits=np.where(scored, "test", "train").astype(object))
 
 
 def cost_cells(store: Store, config: dict[str, Any]) -> list[str]:
@@ -90,9 +88,9 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=CHOICES, default=list(CHOICES))
     arguments = parser.parse_args()
     keep_freed_memory()
-    recipe = read_config("default-weights") | {"batch": _BATCH, "validation": 0, "seed": arguments.seed}
+    recipe = read_config("default-weights") | {"batch": _BATCH, "optimizer": "adamw", "seed": arguments.seed}
     with TemporaryDirectory() as scratch:
-        store = comparison_task(pool(arguments.data, Path(scratch, "corpus"), invented=False))
+        store = comparison_task(arguments.data, Path(scratch, "corpus"))
         _print_row(_COLUMNS)
         print("|---" * len(_COLUMNS) + "|")
         for number, name in enumerate(arguments.only):

@@ -5,9 +5,9 @@ Every clip of a section is scored, and its truth is the folder that it came in: 
 
 import argparse
 import shutil
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -16,16 +16,14 @@ import numpy as np
 
 import stgcn
 from stgcn.labels import UNKNOWN
-from stgcn.parallel import ordered_map
-from stgcn.pose.options import PoseOptions
 from stgcn.timeline.results import Result
-from stgcn.tracks.cache import cached_tracks
-from stgcn.tracks.extraction import Extractor
 from stgcn.video.frame import Frame
 from stgcn.video.pace import Pace
 from stgcn.video.reader import read_frames
 from stgcn.video.writer import video_writer
-from tools.corpus.labels import FOOTAGE_CLASSES, LABELS
+from tools.corpus import recorded
+from tools.corpus.footage import Video, tracks_in, videos_of
+from tools.corpus.labels import LABELS
 from tools.corpus.pool import pool
 from tools.markdown import print_table
 
@@ -66,17 +64,29 @@ class Validation:
 
     def footage(self) -> None:
         """Film and web video. The headline is over the classes that mean one of our labels."""
-        files = sorted(self.data.glob("footage/*/val/*/*.mp4"))
-        clips = self._scored(files, lambda file: FOOTAGE_CLASSES.get((file.parents[2].name, file.parent.name)))
+        videos = videos_of(self.data, "val")
+        clips = self._scored([video.file for video in videos], lambda file: _label_of(Video(file)))
         _report("footage", clips)
         rows = []
-        for name in sorted({file.parents[2].name for file in files}):
-            of_the_set = [clip for file, clip in zip(files, clips) if file.parents[2].name == name]
+        for name in sorted({video.dataset for video in videos}):
+            of_the_set = [clip for video, clip in zip(videos, clips) if video.dataset == name]
             nobody = [not clip.result.people for clip in of_the_set]
             one_id = [len(clip.result.people) == 1 for clip in of_the_set]
             right = [clip.right for clip in of_the_set if clip.truth]
             rows.append((f"`{name}`", _count(right), _count(nobody), _count(one_id)))
         print_table([("Set", "Right", "Nobody found", "Exactly one id"), *rows])
+
+        said_unknown = defaultdict(list)
+        for video, clip in zip(videos, clips):
+            if clip.result.people and not clip.truth:
+                said_unknown[self._sort_of_kind(video)].append(clip.result.label == UNKNOWN)
+        for sort, flags in said_unknown.items():
+            print(f"unknown, of {sort}: {_count(flags)}")
+
+    def alone(self) -> None:
+        """Whole workouts, in which people get down on the floor and nobody falls."""
+        clips = self._scored(sorted(self.data.glob("videos/alone/*.mp4")), lambda file: None)
+        print(f"workouts with a falling segment: {_count(clip.has_segment('falling') for clip in clips)}")
 
     def everyday(self) -> None:
         """The clips that the tracker, the corpus and the thresholds were developed against."""
@@ -93,17 +103,20 @@ class Validation:
                         write(frame)
             print(f"{name}: {_headline(self._in_class_folders(self.scratch / name))}", flush=True)
 
-    def corpus(self) -> None:
-        """The performers and the kinds of motion that the corpus holds out of training."""
-        held_out = stgcn.evaluate(pool(self.data, self.scratch / "corpus", invented=False), weights=self.weights)
-        kinds = np.array([name.partition(":")[2] for name in held_out.names])
-        is_unknown = held_out.guesses == UNKNOWN
-        for kind in sorted(set(kinds) - {""}):
-            print(f"unknown, {kind}: {_count(is_unknown[kinds == kind])}")
-        print(f"unknown, all: {_count(is_unknown[kinds != ''])}")
-        print(f"held-out performers: {_count(held_out.correct[kinds == ''])} right")
-        rows = [(f"`{label}`", _count(held_out.correct[held_out.truths == label])) for label in LABELS]
-        print_table([("Label", "Held-out performers"), *rows])
+    def benchmarks(self) -> None:
+        """The test splits of the skeleton datasets whose training splits are in the corpus."""
+        motions = [motion for motion in recorded.motions(self.data, "test") if motion.action in LABELS]
+        found = stgcn.evaluate(pool(motions, self.scratch / "benchmarks"), weights=self.weights)
+        print(f"skeleton benchmarks: {_count(found.correct)} right")
+        rows = [(f"`{label}`", _count(found.correct[found.truths == label])) for label in LABELS]
+        print_table([("Label", "Skeleton benchmarks"), *rows])
+
+    def jhmdb(self) -> None:
+        """`stgcn train` with default settings. Its `val` is given as a test split, so that the run never sees it."""
+        folder = self.scratch / "jhmdb"
+        shutil.copytree(self.data / "footage/jhmdb/train", folder / "train")
+        shutil.copytree(self.data / "footage/jhmdb/val", folder / "test")
+        self._fine_tune("JHMDB", folder)
 
     def own(self) -> None:
         """Fine-tuning on a few everyday clips under new names, and scoring on other people's."""
@@ -117,20 +130,33 @@ class Validation:
                 folder.mkdir(parents=True)
                 for clip in members:
                     shutil.copy(clip, folder)
-        store = stgcn.preprocess(self.scratch / "own", self.scratch / "store")
+        self._fine_tune("own videos", self.scratch / "own")
+
+    def _fine_tune(self, name: str, folder: Path) -> None:
+        store = stgcn.preprocess(folder, folder.with_suffix(".store"))
         started = perf_counter()
-        trained = stgcn.train(store, self.scratch / "run", weights=self.weights)
+        trained = stgcn.train(store, folder.with_suffix(".run"), weights=self.weights)
         seconds = perf_counter() - started
         found = stgcn.evaluate(store, weights=trained.weights)
-        print(f"own videos: top-1 {found.top1:.1%} of {found.clips} clips, after {seconds:.0f} s of training")
+        print(f"{name}: top-1 {found.top1:.1%} of {found.clips} clips, after {seconds:.0f} s of training")
+
+    def _sort_of_kind(self, video: Video) -> str:
+        if video.action is None:
+            return "variants of a label, such as a pike push-up"
+        if video.action in self.recognizer.model.description.kinds:
+            return "kinds that were trained as unknown"
+        return "kinds left out of training"
 
     def _in_class_folders(self, folder: Path) -> list[Scored]:
         return self._scored(sorted(folder.glob("*/*.mp4")), lambda file: file.parent.name)
 
     def _scored(self, files: list[Path], truth_of: Callable[[Path], str | None]) -> list[Scored]:
-        extractor = Extractor(PoseOptions(), many=True).ready()
-        tracks = ordered_map(partial(cached_tracks, extractor), files, extractor.source.workers)
+        tracks = tracks_in(files)
         return [Scored(truth_of(file), self.recognizer.label(one, str(file))) for file, one in zip(files, tracks)]
+
+
+def _label_of(video: Video) -> str | None:
+    return video.action if video.action in LABELS else None
 
 
 def _report(name: str, clips: list[Scored]) -> None:

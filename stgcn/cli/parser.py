@@ -45,7 +45,7 @@ def _switch(help: str) -> dict[str, Any]:
 # What `add_argument` is told about each option that means the same in every command.
 _OPTIONS = {
     # Recognising
-    "weights": _value("W", "a weights file or a run's folder (default: the 24 everyday actions)"),
+    "weights": _value("W", "a weights file or a run's folder (default: the 36 everyday actions)"),
     "labels": _value("A,B", "consider only these classes, separated by commas", action="append"),
     "start": _value("TIME", "begin at this time, such as 65.2 or 1:05.2", type=seconds),
     "end": _value("TIME", "stop at this time", type=seconds),

@@ -23,6 +23,7 @@ class Description(Settings):
     """A weights file's metadata. docs/architecture.md explains each field."""
 
     labels: tuple[str, ...] = Field(min_length=1, max_length=LIMITS["classes"])
+    kinds: dict[str, str] = Field(default_factory=dict, max_length=LIMITS["classes"], repr=False)
     layout: dict[str, Any]
     dims: Literal[2, 3] = 2
     people: int = Field(1, ge=1, le=LIMITS["bodies"])
@@ -39,6 +40,12 @@ class Description(Settings):
     @model_validator(mode="after")
     def _has_a_layout(self) -> Self:
         Layout.from_dict("layout", self.layout)
+        return self
+
+    @model_validator(mode="after")
+    def _kinds_have_labels(self) -> Self:
+        if not set(self.kinds.values()) <= set(self.labels):
+            raise ValueError("each kind must belong to one of the labels")
         return self
 
     @property
@@ -69,7 +76,8 @@ class Model:
         """With parameters drawn from torch's generator, as any new module's are."""
         layout = Layout.from_dict("layout", description.layout)
         classes = len(description.labels)
-        network = STGCN(layout, classes, description.dims, description.people, description.architecture)
+        kinds = [description.labels.index(label) for label in description.kinds.values()]
+        network = STGCN(layout, classes, description.dims, description.people, description.architecture, kinds)
         if not description.attention_first:
             for graph in network.graphs():
                 graph.order = list(graph.learned)

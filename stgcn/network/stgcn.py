@@ -1,6 +1,7 @@
 """The network, from raw keypoints to class logits."""
 
 import copy
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Self
 
@@ -15,6 +16,7 @@ from stgcn.graph.nodes import WALKS, walk_embedding
 from stgcn.network.architecture import Architecture
 from stgcn.network.blocks import BLOCKS, ConvNorm, halve_time, time_shares
 from stgcn.network.features import Features
+from stgcn.network.head import Head
 from stgcn.network.node_sets import NodeSets
 from stgcn.skeleton.layout import Layout
 
@@ -26,10 +28,17 @@ class STGCN(nn.Module):
 
     `layout` names the joints, `classes` is the number of logits, `dims` is 2 or 3 coordinates, and `people` is the
     most in one clip. Absent people, unseen joints and empty frames at the end never change the result.
+    `kinds` are the `Head`'s.
     """
 
     def __init__(
-        self, layout: Layout, classes: int, dims: int = 2, people: int = 1, architecture: Architecture | None = None
+        self,
+        layout: Layout,
+        classes: int,
+        dims: int = 2,
+        people: int = 1,
+        architecture: Architecture | None = None,
+        kinds: Sequence[int] = (),
     ) -> None:
         super().__init__()
         settings = architecture or Architecture()
@@ -49,7 +58,7 @@ class STGCN(nn.Module):
             self.blocks.append(BLOCKS[settings.block](block_layout, fixed, channels, width, settings))
             channels = width
         self.dropout = nn.Dropout(settings.dropout)
-        self.head = nn.Linear(channels, classes)
+        self.head = Head(channels, classes, kinds)
 
         # Time is halved by the stem, and wherever the width changes.
         halvings = 1 + sum(before != after for before, after in pairwise(widths))

@@ -1,5 +1,8 @@
 """Starting from trained weights: which ones, and what is taken from them."""
 
+import torch
+from torch import Tensor
+
 from stgcn.errors import InputError
 from stgcn.files import PathLike
 from stgcn.network.model import Model
@@ -25,15 +28,22 @@ def default_start(chosen: Chosen) -> Model | None:
 
 
 def inherit(model: Model, start: Model) -> None:
-    """Give `model` every trained tensor of `start` that fits it; the head only if the classes are the same."""
+    """Give `model` every trained tensor of `start` that fits it; the head only if all of its classes are kept."""
     own = model.network.state_dict()
+    keeps_every_class = set(start.labels) <= set(model.labels)
     inherited = {}
     for name, tensor in start.network.state_dict().items():
-        fits = name in own and own[name].shape == tensor.shape
-        is_for_other_classes = name.startswith("head.") and model.labels != start.labels
-        if fits and not is_for_other_classes:
+        if name.startswith("head."):
+            if keeps_every_class:
+                inherited[name] = _rows_by_label(own[name], model, tensor, start)
+        elif name in own and own[name].shape == tensor.shape:
             inherited[name] = tensor
     model.network.load_state_dict(inherited, strict=False)
+
+
+def _rows_by_label(own: Tensor, model: Model, trained: Tensor, start: Model) -> Tensor:
+    trained_rows = dict(zip(start.labels, trained))  # the rows of its kinds come last, and are left behind
+    return torch.stack([trained_rows.get(label, row) for label, row in zip(model.labels, own)])
 
 
 def _reshaping_keys(start: Model, chosen: Chosen) -> list[str]:

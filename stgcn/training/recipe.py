@@ -11,13 +11,14 @@ from stgcn.network.architecture import SIZES
 from stgcn.network.model import Model
 from stgcn.skeleton.sequence import RATE
 from stgcn.training.config import Chosen, Config
+from stgcn.windows.augment import FAULTS_OF_A_PICTURE
 
 LARGE = 10_000
 """Labelled clips from which a dataset is large: it has enough to train a bigger network from scratch."""
 
 _FOR_LARGE = {"widths": SIZES["base"], "frames": 64, "batch": 128, "refit": 0, "validation": 0.05}
 _FOR_FOOTAGE = {"frames": 32, "rotation": 0.12}  # cameras are nearly level
-_POSE_FAULTS = {2: 0.5, 3: 1.0}  # by the data's dims: poses from video have faults of their own already
+_POSE_FAULTS = {2: FAULTS_OF_A_PICTURE, 3: 1.0}  # by the data's dims
 _FINE_TUNING_RATE = 1e-3
 _WINDOW_SECONDS = (0.1, 600)  # what `Window` accepts
 

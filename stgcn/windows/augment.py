@@ -7,10 +7,13 @@ from torch import Tensor
 
 from stgcn.settings import Settings
 from stgcn.skeleton.layout import Layout
-from stgcn.windows.camera import through_random_camera
+from stgcn.windows.camera import is_a_picture, through_random_camera
 from stgcn.windows.draws import chance, uniform
 from stgcn.windows.geometry import JOINTS, X, Y, Z, centred, points_and_seen, rms_size, rotated
-from stgcn.windows.simulation import EstimatorFaults
+from stgcn.windows.simulation import EstimatorFaults, Parts
+
+FAULTS_OF_A_PICTURE = 0.5
+"""The share of the simulated faults that poses from video get, since they have faults of their own already."""
 
 
 class Augmentation(Settings):
@@ -33,14 +36,16 @@ class Augmenter:
         self._settings = settings
         self._mirrorable = torch.as_tensor(mirrorable, device=device)
         self._other_side = torch.tensor(layout.mirrored, device=device)
-        self._faults = EstimatorFaults(layout, settings.pose_faults, device)
+        self._parts = Parts(layout, device)
 
     def __call__(self, windows: Tensor, labels: Tensor) -> Tensor:
         """Windows (clips, people, time, joints, dims + 1) of the classes `labels`, changed. `for_video` gives 2D."""
         flip = chance(windows, 0.5) & self._mirrorable[labels].view(-1, 1, 1, 1, 1)
         windows = torch.where(flip, mirrored(windows, self._other_side), windows)
         dims = windows.shape[-1] - 1
+        strength = windows.new_full((len(windows), 1, 1, 1, 1), self._settings.pose_faults)
         if self._settings.for_video and dims == 3:
+            strength = torch.where(is_a_picture(windows), FAULTS_OF_A_PICTURE * strength, strength)
             windows = through_random_camera(windows)
 
         points, seen = points_and_seen(windows)
@@ -48,7 +53,7 @@ class Augmenter:
         points = self._reshaped(points, seen)
         points = self._turned(points)
         if self._settings.pose_faults:
-            points, seen = self._faults(points, seen)
+            points, seen = EstimatorFaults(self._parts, strength)(points, seen)
         return torch.cat([points, seen], -1)
 
     def _reshaped(self, points: Tensor, seen: Tensor) -> Tensor:

@@ -38,10 +38,14 @@ def through_fixed_camera(windows: Tensor, clips: Tensor) -> Tensor:
     return _filmed(windows, heading, pitch, distance)
 
 
+def is_a_picture(windows: Tensor) -> Tensor:
+    """(clips, 1, 1, 1, 1): the 3D windows that have no depth, because they were 2D to begin with."""
+    return windows[..., Z : Z + 1].abs().amax(WHOLE_CLIP, keepdim=True) == 0
+
+
 def _filmed(windows: Tensor, heading: Tensor, pitch: Tensor, distance: Tensor) -> Tensor:
     """3D windows, y up, seen in perspective, y down. `distance` is from the camera to the nearest point."""
     points, seen = points_and_seen(windows)
-    already_a_picture = points[..., Z:].abs().amax(WHOLE_CLIP, keepdim=True) == 0
     points = centred(points, seen) * seen
     points = points / rms_size(points, seen)
 
@@ -50,5 +54,5 @@ def _filmed(windows: Tensor, heading: Tensor, pitch: Tensor, distance: Tensor) -
     camera = distance + depth.amax(WHOLE_CLIP, keepdim=True)
     projected = turned[..., :Z] * camera / (camera - depth)
 
-    x, y = torch.where(already_a_picture, points[..., :Z], projected).split(1, -1)
+    x, y = torch.where(is_a_picture(windows), points[..., :Z], projected).split(1, -1)
     return torch.cat([x, -y, seen], -1)

@@ -1,15 +1,24 @@
-"""What an entry in the table of labels can say. The table itself is in `labels.py`."""
+"""What an entry in a table of actions can say. The tables are in `labels.py` and `kinds.py`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum, auto
 
-from stgcn.labels import UNKNOWN
 from tools.corpus import finders
 from tools.corpus.finders import Finder
 from tools.corpus.trials import Trial
 
-LAST = 100
-"""A `draw_order` orders the work, and so fixes the clips' numbers and random draws. A new entry can leave it out."""
+
+class Role(Enum):
+    """What a label is to a clip in which several are seen. Each role's salience is fitted."""
+
+    POSTURE = auto()
+    """What people do between actions."""
+    GAIT = auto()
+    """How they get to where they do them."""
+    ACTIVITY = auto()
+    EVENT = auto()
+    """Over in about a second."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +33,6 @@ class Search:
     """But not in those whose description also has this."""
     always: str | None = None
     """Look in the trials that say this, whatever else they say."""
-    draw_order: int = LAST
 
     def covers(self, trial: Trial) -> bool:
         if self.always and trial.says(self.always):
@@ -42,7 +50,6 @@ class Grafts:
     _: KW_ONLY
     still_arms: bool = False
     """Whether the arms hold still in all of them, rather than in half."""
-    draw_order: int = LAST
 
 
 @dataclass(frozen=True)
@@ -55,14 +62,12 @@ class Action:
     """For each labelled dataset that shows it, that dataset's names for it."""
     segments: Mapping[str, Finder] = field(default_factory=dict)
     """For each exercise of the divided routines that shows it, how to find it in the segment."""
-
-    @property
-    def label(self) -> str:
-        return self.name
-
-    @property
-    def kind(self) -> str:
-        return ""
+    synthetic: int = 0
+    """How many clips to make from joint angles, with the `Inventor`'s method of the same name."""
+    footage: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each set of real videos that shows it, that set's names for it."""
+    repeats: bool = False
+    """Whether repetitions are counted. A recording of only one is played to and fro."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,32 +76,19 @@ class Label(Action):
 
     share: float = 1.0
     """Of the training batches, relative to the other labels."""
-    salience: float = 1.0
-    """How much a second of it counts towards a clip's label: a kick outweighs the walk up to it."""
-    repeats: bool = False
-    """Whether repetitions are counted. A recording of only one is played to and fro."""
+    role: Role = Role.ACTIVITY
     mocap: Sequence[Search] = ()
-    synthetic: int = 0
-    """How many clips to make from joint angles, with the `Inventor`'s method of the same name."""
     grafts: Grafts = Grafts(0)
-    footage: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """For each set of real videos that shows it, that set's names for it. The weights are validated on these."""
+    resembled_by: str | None = None
+    """A regular expression for classes of real video that may or may not be this: neither trained on nor scored."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Kind(Action):
-    """An action without a label of its own, which is trained as `unknown`."""
+    """An action without a label. It is a class of its own in training, and is answered as `unknown`."""
 
     described_as: str | None = None
     """A regular expression for the descriptions of its motion capture trials."""
     find: Finder = finders.activity
     lends_arms: bool = False
     """Whether its arms may be grafted on to other actions."""
-
-    @property
-    def label(self) -> str:
-        return UNKNOWN
-
-    @property
-    def kind(self) -> str:
-        return self.name

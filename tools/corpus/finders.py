@@ -6,7 +6,7 @@ Thresholds are in the units of `Kinematics`: legs, legs a second and radians.
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, minimum_filter1d
+from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 from scipy.signal import find_peaks
 
 from stgcn.figure.body import ANKLES, HEAD, WRISTS
@@ -47,7 +47,6 @@ def sitting(trial: Trial) -> Clips:
 
 
 def lying(trial: Trial) -> Clips:
-    """A plank passes for this too."""
     body = trial.body
     calm = body.speed([HEAD, *WRISTS]) < 0.8
     settled = np.abs(body.upward_speed) < 0.2
@@ -59,6 +58,12 @@ def walking(trial: Trial) -> Clips:
     at_walking_pace = (body.ground_speed > 0.45) & (body.ground_speed < 2.0)
     erect = body.torso_tilt < 0.5
     return pieces(trial.points, at_walking_pace & erect, least_seconds=1.2, most=2)
+
+
+def climbing_stairs(trial: Trial) -> Clips:
+    body = trial.body
+    rising = uniform_filter1d(body.upward_speed, RATE) > 0.12
+    return pieces(trial.points, rising & (body.ground_speed > 0.15), least_seconds=1.2, most=3)
 
 
 def running(trial: Trial) -> Clips:
@@ -133,7 +138,8 @@ def throws(trial: Trial) -> Clips:
     return _at_peaks(trial, hand_speed, least=4.0, most=4)
 
 
-def golf_swings(trial: Trial) -> Clips:
+def swings(trial: Trial) -> Clips:
+    """Of a club or a bat."""
     hand_speed = trial.body.speed(WRISTS, smoothing=5)
     return _at_peaks(trial, hand_speed, least=2.0, most=1)
 
@@ -141,6 +147,18 @@ def golf_swings(trial: Trial) -> Clips:
 def squats(trial: Trial) -> Clips:
     depth = 1 - trial.body.hip_height
     return [to_and_fro(clip) for clip in _at_peaks(trial, depth, least=0.25, most=6)]
+
+
+def lunges(trial: Trial) -> Clips:
+    depth = 1 - trial.body.hip_height
+    return _at_peaks(trial, depth, least=0.15, most=6)
+
+
+def shots(trial: Trial) -> Clips:
+    """At a basket: around the moment when the hand is highest."""
+    body = trial.body
+    above_the_head = body.heights[:, WRISTS].max(axis=1) - body.heights[:, HEAD]
+    return _at_peaks(trial, above_the_head, least=0.15, most=3)
 
 
 def falls(trial: Trial) -> Clips:

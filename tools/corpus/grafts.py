@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from stgcn.figure.body import ELBOWS, HIPS, LEFT, RIGHT, SHOULDERS, WRISTS, midpoint
-from tools.corpus.labels import KINDS, TABLE
+from tools.corpus.kinds import KINDS
+from tools.corpus.labels import TABLE
 from tools.corpus.motion import Motion, to_and_fro
 from tools.corpus.trials import COLLECTIONS
 
@@ -22,9 +23,9 @@ def motions(training: Sequence[Motion]) -> Iterator[Motion]:
     """As many grafts for each label as the table asks for, with bodies and arms from `training`."""
     rng = np.random.default_rng(0)
     lending_kinds = {kind.name for kind in KINDS if kind.lends_arms}
-    donors = [motion for motion in training if motion.source == _DONOR_SOURCE and motion.kind in lending_kinds]
-    for label in sorted(TABLE.values(), key=lambda label: label.grafts.draw_order):
-        bodies = [motion for motion in training if motion.label == label.name and motion.source in _CLEAN_SOURCES]
+    donors = [motion for motion in training if motion.source == _DONOR_SOURCE and motion.action in lending_kinds]
+    for label in TABLE.values():
+        bodies = [motion for motion in training if motion.action == label.name and motion.source in _CLEAN_SOURCES]
         for number in range(label.grafts.count):
             body = bodies[rng.integers(len(bodies))]
             donor = donors[rng.integers(len(donors))].points

@@ -60,7 +60,8 @@ class Kinematics:
         torso_level = self.torso_tilt > 1.2
         trunk_flat = np.ptp(self.heights[:, [HEAD, *HIPS, *SHOULDERS]], axis=1) < 0.45
         hips_down = self.hip_height < 0.3
-        return torso_level & trunk_flat & hips_down
+        chest_down = self.heights[:, SHOULDERS].min(axis=1) - self.heights.min(axis=1) < 0.22  # in a plank it is not
+        return torso_level & trunk_flat & hips_down & chest_down
 
     @cached_property
     def still(self) -> np.ndarray:

@@ -8,7 +8,8 @@ import numpy as np
 
 from tools.corpus import finders
 from tools.corpus.entries import Action, Kind
-from tools.corpus.labels import ACTIONS, KINDS, TABLE
+from tools.corpus.kinds import KINDS
+from tools.corpus.labels import ACTIONS, TABLE
 from tools.corpus.motion import Motion
 from tools.corpus.trials import Trial, read_trials
 
@@ -26,7 +27,7 @@ def motions(folder: Path) -> Iterator[Motion]:
             if action and len(points) >= _FEWEST_FRAMES:
                 performer = f"{trial.source}{trial.subject}"
                 name = f"{trial.source}/{trial.name}/{number}"
-                yield Motion(action.label, points, trial.source, performer, name, action.kind)
+                yield Motion(action.name, points, trial.source, performer, name)
 
 
 def _clips_of(trial: Trial) -> list[Found]:
@@ -46,16 +47,12 @@ def _in_segments(trial: Trial) -> list[Found]:
 
 
 def _of_labels(trial: Trial) -> list[Found]:
-    """By `draw_order`. Searches that share one cut the same events, so their clips alternate."""
-    ordered = []
+    found: list[Found] = []
     for label in TABLE.values():
         for search in label.mocap:
-            if not search.covers(trial):
-                continue
-            for event, clip in enumerate(search.find(trial)):
-                ordered.append((search.draw_order, event, label, clip))
-    ordered.sort(key=lambda found: found[:2])
-    return [(label, clip) for _, _, label, clip in ordered]
+            if search.covers(trial):
+                found += [(label, clip) for clip in search.find(trial)]
+    return found
 
 
 def _of_its_kind(trial: Trial) -> list[Found]:
@@ -69,6 +66,4 @@ def _kind_of(trial: Trial) -> Kind | None:
     for kind in KINDS:
         if kind.described_as and trial.described_as(kind.described_as):
             return kind
-    if trial.category == "dance":  # some of these have no description
-        return next(kind for kind in KINDS if kind.name == "dance")
     return None

@@ -6,25 +6,45 @@ from typing import Literal
 
 import numpy as np
 
-from stgcn.skeleton.sequence import RATE
+from stgcn.skeleton.catalogue import get_layout
+from stgcn.skeleton.sequence import RATE, Skeletons
 from stgcn.timeline.segments import runs
 
 _EVENT_SECONDS = 2.5  # the clip around a single event, such as a kick
 _PIECE_FRAMES = 120  # a long stretch of one action is divided into pieces of at least this
 _EXERCISE_FRAMES = 130  # a single repetition is played to and fro until it fills this
 
+_PICTURE_TO_SPACE = np.array([1, -1, 0], np.float32)  # its y points down, and the confidence gives way to a z of 0
+
 
 @dataclass
 class Motion:
-    label: str
+    action: str
+    """A label, or a kind of motion that has none."""
     points: np.ndarray
     """(frames, 13, 3); z is 0 for 2D sources, and an unseen joint is NaN."""
     source: str
     performer: str
-    """Empty for motion made from angles alone."""
+    """A person or a recording; empty for motion made from angles alone."""
     name: str
-    kind: str = ""
-    """What an `unknown` motion is, if it has a name."""
+    share: float = 1.0
+    """Of one clip. The pieces of a real video share its weight."""
+
+
+def points_of(skeletons: Skeletons) -> np.ndarray:
+    """The first person, as `Motion.points`."""
+    keypoints = skeletons.converted(get_layout("body13")).regular().keypoints[:, 0]  # (frames, 13, channels)
+    points = keypoints[..., :3]
+    if skeletons.dims == 2:
+        points = points * _PICTURE_TO_SPACE
+    seen = keypoints[..., -1:] > 0
+    return np.where(seen, points, np.nan)
+
+
+def skeletons_of(points: np.ndarray) -> Skeletons:
+    """`Motion.points`, as they are stored."""
+    one_person = points[:, None]
+    return Skeletons.of(one_person, get_layout("body13"), np.ones(one_person.shape[:-1]))
 
 
 def faster(points: np.ndarray, factor: float) -> np.ndarray:

@@ -1,95 +1,83 @@
-"""Pooling every source into one store, with performers and kinds of motion held out, and sources balanced."""
+"""Pooling every source into one store, with the sources of each action balanced."""
 
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
 
 from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.store import Store, write_store
-from stgcn.labels import UNKNOWN
-from stgcn.skeleton.catalogue import get_layout
-from stgcn.skeleton.sequence import Skeletons
-from tools.corpus import grafts, mocap, recorded, synthetic
-from tools.corpus.labels import TABLE
-from tools.corpus.motion import Motion
+from tools.corpus import footage, grafts, mocap, recorded, stills, synthetic
+from tools.corpus.labels import LABELS, TABLE
+from tools.corpus.motion import Motion, skeletons_of
 
-# The test split has one in so many.
-_PERFORMERS_PER_HELD_OUT = 8
-_KINDS_PER_HELD_OUT = 4
+_TRUST = {"synthetic": 0.8, "grafted": 0.6, "nw-ucla": 0.7, "msr": 0.8, footage.SOURCE: 1.3}
+"""The weight of a clip from a made-up or noisy source, against 1 from any other. More on real video overfits it."""
+_GROWTH = 0.4
+"""A source weighs as its number of clips to this power: at 1 the largest rules, and at 0 all weigh the same."""
+_FOOTAGE_GROWTH = 0.6  # real clips differ more from each other
+_UNKNOWN_SHARE = 12.0
+"""Of the training batches, for all the actions without a label together. A label's is usually 1."""
 
-_TRUST = {"synthetic": 0.8, "grafted": 0.6, "nw-ucla": 0.7, "msr": 0.8}
-"""The weight of a clip from a made-up or noisy source, against 1 from any other."""
-_BALANCE = 0.6
-"""At 0 a label's clips all weigh the same, so its largest source rules; at 1 its sources all weigh the same."""
-_AIMLESS_KINDS = 4
-"""Made-up `unknown` movement is so varied that it weighs as this many kinds."""
+_OPPOSITES = {"sitting_down": "standing_up", "standing_up": "sitting_down"}  # when played backwards
+_BACKWARDS_SHARE = 0.5
 
 
-def pool(data: Path, output: Path, invented: bool = True) -> Store:
-    """Write the corpus as a store at `output`.
-
-    `data` holds `corpus/` and `benchmarks/`. Without `invented`, the synthetic and grafted clips are left out.
-    """
-    motions = [*mocap.motions(data / "corpus"), *recorded.motions(data)]
-    motions = [motion for motion in motions if _split(motion)]
-    if invented:
-        motions += synthetic.motions()
-        motions += grafts.motions([motion for motion in motions if _split(motion) == "train"])
-    clips = map(_clip, motions, _sampling_weights(motions))
-    dataset = Dataset("pooled corpus", clips, count=len(motions), labels=list(TABLE), timed=True)
-    return write_store(dataset, output, data)
+def studio_motions(data: Path) -> list[Motion]:
+    """All that is not real video: motion capture, the skeleton benchmarks' training splits, and made-up motion."""
+    motions = [*mocap.motions(data / "corpus"), *recorded.motions(data), *synthetic.motions()]
+    return motions + list(grafts.motions(motions))
 
 
-def _split(motion: Motion) -> str:
-    """`train`, `test`, or nothing for a clip that can be in neither."""
-    held_out_performer = bool(motion.performer) and _one_in(_PERFORMERS_PER_HELD_OUT, motion.performer)
-    if not motion.kind:
-        return "test" if held_out_performer else "train"
-    if _one_in(_KINDS_PER_HELD_OUT, motion.kind):
-        return "test"
-    if held_out_performer:  # training must not see the performer, and `unknown` is tested only on unseen kinds
-        return ""
-    return "train"
+def real_motions(people: Sequence[Motion]) -> list[Motion]:
+    """All that is cut from the whole tracks of `footage.people`."""
+    motions = []
+    for person in people:
+        motions += footage.pieces_of(person)
+        motions += stills.motions(person)
+        if person.action in _OPPOSITES:
+            backwards = replace(person, action=_OPPOSITES[person.action], points=person.points[::-1])
+            share = _BACKWARDS_SHARE * person.share
+            motions += footage.pieces_of(replace(backwards, name=f"backwards/{person.name}", share=share))
+    return motions
 
 
-def _one_in(count: int, name: str) -> bool:
-    """True of one name in `count`, and of the same names whatever else the corpus holds."""
+def one_in(count: int, name: str) -> bool:
+    """True of one name in `count`, and of the same names whatever else there is."""
     return zlib.crc32(name.encode()) % count == 0
 
 
-def _sampling_weights(motions: Sequence[Motion]) -> list[float]:
-    """How often each clip is drawn. The weights of a label's training clips sum to its share."""
-    group_sizes = Counter(map(_group, motions))
-    weights = []
-    training_totals: dict[str, float] = defaultdict(float)
+def pool(motions: Sequence[Motion], output: Path) -> Store:
+    """Write a store at `output`. Its classes are the table's labels, and then the kinds."""
+    clips = map(_clip, motions, sampling_weights(motions))
+    dataset = Dataset("pooled corpus", clips, count=len(motions), labels=list(TABLE), timed=True)
+    return write_store(dataset, output, output)
+
+
+def sampling_weights(motions: Sequence[Motion]) -> list[float]:
+    """How often each clip is drawn. The weights of a label's clips sum to its share."""
+    clip_counts: dict[tuple[str, str], float] = defaultdict(float)
     for motion in motions:
-        weight = _TRUST.get(motion.source, 1) * group_sizes[_group(motion)] ** -_BALANCE
-        if motion.label == UNKNOWN and not motion.kind:
-            weight *= _AIMLESS_KINDS
-        weights.append(weight)
-        if _split(motion) == "train":
-            training_totals[motion.label] += weight
-    return [
-        weight * TABLE[motion.label].share / training_totals[motion.label] for motion, weight in zip(motions, weights)
-    ]
+        clip_counts[motion.action, motion.source] += motion.share
+
+    weights = []
+    totals: dict[str | None, float] = defaultdict(float)
+    for motion in motions:
+        count = clip_counts[motion.action, motion.source]
+        growth = _FOOTAGE_GROWTH if motion.source == footage.SOURCE else _GROWTH
+        source_weight = _TRUST.get(motion.source, 1) * count**growth
+        weights.append(source_weight * motion.share / count)
+        totals[_label_of(motion)] += weights[-1]
+
+    shares = {None: _UNKNOWN_SHARE} | {label: TABLE[label].share for label in LABELS}
+    labels = map(_label_of, motions)
+    return [weight * shares[label] / totals[label] for label, weight in zip(labels, weights)]
 
 
-def _group(motion: Motion) -> tuple[str, str]:
-    """A label is balanced over its sources, and `unknown` over its kinds."""
-    return motion.label, motion.kind or motion.source
+def _label_of(motion: Motion) -> str | None:
+    return motion.action if motion.action in LABELS else None
 
 
 def _clip(motion: Motion, weight: float) -> Clip:
-    points = motion.points[:, None]  # (frames, one person, 13, 3)
-    confidence = np.ones(points.shape[:-1])
-    return Clip(
-        name=f"{motion.name}:{motion.kind}" if motion.kind else motion.name,
-        label=motion.label,
-        skeletons=Skeletons.of(points, get_layout("body13"), confidence),
-        split=_split(motion),
-        group=motion.performer,
-        weight=weight,
-    )
+    return Clip(motion.name, motion.action, skeletons_of(motion.points), "train", motion.performer, weight)

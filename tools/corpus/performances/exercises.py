@@ -1,14 +1,13 @@
-"""Exercises that repeat on the spot."""
+"""Exercises that are done upright, or upside down."""
 
 import numpy as np
 
-from stgcn.figure.body import WRISTS, Bone, Y, midpoint
-from tools.corpus.performances.performer import Angles, Performer, straight_arms
+from stgcn.figure.body import WRISTS, Bone, Y, Z, left_right, midpoint
+from tools.corpus.performances.performer import FRAMES, TIME, anchored, straight_arms
+from tools.corpus.performances.postures import Postures
 
-_ON_THE_BACK = -1.57  # as a pitch
 
-
-class Exercises(Performer):
+class Exercises(Postures):
     def squat(self) -> np.ndarray:
         down = self.cycle(1.4, 4.8, pauses=1.3)
         stance = self.between(0.05, 0.3)
@@ -54,56 +53,51 @@ class Exercises(Performer):
         points = self.perform(angles, restlessness=0.06)
         return points - midpoint(points, WRISTS)[:, None]  # the hands stay on the bar
 
-    def push_up(self) -> np.ndarray:
-        """On the toes, or for one in four on the knees."""
-        down = self.cycle(1.0, 3.0, pauses=1.2)
-        knee_bend = self.one_of(0, 0, 0, self.between(0.5, 1.5))
-        pitch = self.between(1.1, 1.25) + self.between(0.2, 0.33) * down
-        if knee_bend:
-            pitch -= 0.1
-        legs = {
-            "thigh": Bone(swing=self.between(-0.05, 0.25), spread=0.04),
-            "shin": Bone(swing=-knee_bend, spread=0.04),
-        }
-        arms = self._pressing_arms(down, swing=self.between(1.1, 1.4))
-        return self.perform({**arms, **legs, "pitch": pitch}, restlessness=0.02)
+    def lunge(self) -> np.ndarray:
+        """Forwards, backwards, along the floor or with the feet left apart; on one leg or on each in turn."""
+        phase = self.phase(3.6, 7.0)  # two lunges a turn
+        down = (self.between(1, 1.3) * np.sin(phase) ** 2).clip(0, 1)
+        left_leads = self.one_of(np.sin(phase) > 0, np.full(FRAMES, True))
+        leads = np.array([left_leads, ~left_leads])  # (2, frames)
+        stays_apart = left_leads.all() and self.chance(0.5)
+        apart = 0.45 + 0.55 * down if stays_apart else down
 
-    def bench_press(self) -> np.ndarray:
-        """On a flat bench, or for one in three an inclined one."""
-        legs = {
-            "thigh": Bone(swing=self.between(-0.3, 0.3), spread=self.between(0.15, 0.5)),
-            "shin": Bone(swing=self.between(-1.8, -1.1), spread=0.05),
-        }
-        down = self.cycle(1.3, 3.6, pauses=1.3)
-        arms = self._pressing_arms(down, swing=self.between(1.4, 1.7))
-        incline = self.one_of(0, 0, self.between(0, 0.6))
-        return self.perform({**arms, **legs, "pitch": _ON_THE_BACK, "lean": incline}, restlessness=0.02)
+        thigh = np.where(leads, self.between(1.15, 1.6) * apart, -self.between(0.1, 0.6) * apart**0.5)
+        shin = np.where(leads, self.between(-0.35, 0.1) * down, -self.between(1.1, 1.6) * apart)
+        legs = {"thigh": Bone(swing=thigh, spread=0.05), "shin": Bone(swing=shin, spread=0.0)}
+        points = self.perform(self.standing_pose() | legs | {"lean": self.between(0, 0.4) * down})
+        pace = self.one_of(0, 0, self.between(0.3, 0.5))
+        points[..., Z] += pace * TIME[:, None]
+        return points
 
-    def _pressing_arms(self, down: np.ndarray, swing: float) -> Angles:
-        """Straight out at `swing` where `down` is 0; where it is 1, the elbows are drawn back and out."""
-        flare = self.between(0.3, 1.3)
-        drawn_back = self.between(1.4, 1.9)
-        return {
-            "arm": Bone(swing=swing - drawn_back * down, spread=0.15 + flare * np.sin(down * 1.8)),
-            "forearm": Bone(swing=swing, spread=0.15 - 0.2 * down),
+    def biceps_curl(self) -> np.ndarray:
+        """Standing or seated; with both arms together or in turn, or with one."""
+        up = self.cycle(1.5, 4.2, pauses=1.2)
+        lifted = self.one_of(up, up, np.array([up, 1 - up]), up * left_right(1, 0))
+        on_a_pad = self.between(0.5, 0.9)
+        arm_swing = self.one_of(0, 0, 0, on_a_pad) + self.between(0, 0.4) * lifted
+        elbow_bend = self.between(0.15, 0.5) + self.between(1.7, 2.2) * lifted
+        arms = {
+            "arm": Bone(swing=arm_swing, spread=self.between(0.05, 0.25)),
+            "forearm": Bone(swing=np.minimum(arm_swing + elbow_bend, 3.1), spread=self.between(-0.15, 0.3)),
         }
+        resting_pose = self.one_of(self.standing_pose, self.standing_pose, self.standing_pose, self.sitting_pose)
+        return self.perform(resting_pose() | arms)
 
-    def sit_up(self) -> np.ndarray:
-        knees_raised = self.between(0.6, 1.1)
-        behind_the_head = {
-            "arm": Bone(swing=self.between(1.5, 2.6), spread=0.7),
-            "forearm": Bone(swing=self.between(3.6, 4.4), spread=-0.7),
-        }
-        across_the_chest = {"arm": Bone(swing=0.4, spread=0.1), "forearm": Bone(swing=2.4, spread=-0.9)}
-        reaching = straight_arms(Bone(swing=self.between(0.3, 1.3), spread=0.1))
+    def handstand(self) -> np.ndarray:
+        """Held, or pressed down and up."""
+        down = self.one_of(0, 1, 1) * self.between(0.5, 1) * self.cycle(1.4, 3.6, pauses=1.2)
+        flare = self.between(0, 1)
+        knee_bend = self.one_of(0, 0, self.between(0, 1.4))
+        thigh = Bone(swing=self.each_side(-0.3, 0.3), spread=self.between(0, 0.25))
         angles = {
-            **self.one_of(behind_the_head, across_the_chest, reaching),
-            "pitch": _ON_THE_BACK,
-            "thigh": Bone(swing=knees_raised, spread=0.08),
-            "shin": Bone(swing=-knees_raised, spread=0.02),
-            "lean": self.between(0.6, 1.6) * self.cycle(1.4, 3.4, pauses=1.2),
+            "arm": Bone(swing=3.05 - 1.4 * down * (1 - flare), spread=0.2 + 1.2 * down * flare),
+            "forearm": Bone(swing=3.1, spread=0.1),
+            "thigh": thigh,
+            "shin": Bone(swing=thigh.swing - knee_bend, spread=thigh.spread),
+            "pitch": self.between(2.75, 3.35),
         }
-        return self.perform(angles)
+        return anchored(self.perform(angles, restlessness=0.08), WRISTS)
 
     def jump_rope(self) -> np.ndarray:
         up = self.cycle(0.36, 0.65)

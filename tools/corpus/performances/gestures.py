@@ -1,11 +1,11 @@
-"""Actions of the arms: waving, clapping and punching."""
+"""Actions of the arms: waving, clapping, punching and archery."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from stgcn.figure.body import LEFT, RIGHT, Bone, left_right
-from tools.corpus.performances.performer import Angles, blend, smoothstep, twisted
+from tools.corpus.performances.performer import FRAMES, Angles, blend, smoothstep, twisted
 from tools.corpus.performances.postures import Postures
 
 _SECONDS_TO_RAISE = 0.45  # an arm, from rest
@@ -113,6 +113,22 @@ class Gestures(Postures):
         points = self.perform(self.standing_pose() | legs | blend(guard, strike, extended))
         shoulder_turn = self.between(0, 0.5) * (extended[RIGHT] - extended[LEFT])
         return twisted(points, shoulder_turn)
+
+    def archery(self) -> np.ndarray:
+        """Side on to the target, with the bow in the left hand: drawing the string to the chin, and holding it."""
+        drawn = smoothstep(seconds=self.between(0.8, 2.0), middle=self.between(-1, 1.8))
+        aim = self.between(1.45, 1.75)
+        elbow_height = self.between(1.4, 2.0)
+        bow_arm = np.ones(FRAMES)
+        arms = {
+            "arm": Bone(
+                swing=np.array([1.5 * bow_arm, 1.7 * bow_arm]),
+                spread=np.array([1.3 * bow_arm, -0.3 + 1.6 * drawn]),
+            ),
+            "forearm": Bone(swing=left_right(aim, elbow_height), spread=left_right(1.3, -1.25)),
+        }
+        points = self.perform(self.standing_pose() | arms)
+        return twisted(points, self.between(-0.3, 0.3))
 
     def _gesturing(self) -> np.ndarray:
         """(frames,): 1 while a gesture lasts. That is mostly throughout, but some begin or end at rest."""

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from stgcn.figure.body import UPPER_BODY, Angle, Bone, body, yawed
+from stgcn.figure.body import GROUND, UPPER_BODY, Angle, Bone, body, midpoint, yawed
 from stgcn.skeleton.sequence import RATE
 
 FRAMES = 100
@@ -96,6 +96,22 @@ def blend(start: Angles, end: Angles, share: np.ndarray) -> Angles:
         else:
             blended[name] = mix(origin, target)
     return blended
+
+
+def in_turn(first: Angles, *moves: tuple[float, Angles], start: float) -> Angles:
+    """From `first` through each pose of `moves`, which say how many seconds it takes to reach, from `start` on."""
+    angles = first
+    for seconds, pose in moves:
+        angles = blend(angles, pose, smoothstep(seconds, start + seconds / 2))
+        start += seconds
+    return angles
+
+
+def anchored(points: np.ndarray, joints: list[int]) -> np.ndarray:
+    """With these joints staying over one spot of the floor, as the feet otherwise do."""
+    result = points.copy()
+    result[..., GROUND] -= midpoint(points, joints)[:, None, GROUND]
+    return result
 
 
 def straight_arms(bone: Bone) -> Angles:

@@ -3,13 +3,15 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from stgcn.figure.body import GROUND, HIPS, Bone, Y, midpoint
-from tools.corpus.performances.performer import MIDDLE, TIME, blend, smoothstep
+from stgcn.figure.body import GROUND, HIPS, Bone, Y, Z, midpoint
+from stgcn.skeleton.sequence import RATE
+from tools.corpus.performances.performer import MIDDLE, TIME, Angles, blend, smoothstep, straight_arms
 from tools.corpus.performances.postures import Postures
 
 # The frames that are kept, so that most of a clip is the event rather than the stillness around it.
 _AROUND_A_CHANGE = slice(12, 88)
 _AROUND_A_BEND = slice(10, 90)
+_AROUND_A_FALL = slice(14, 82)
 
 _LANDING = 1.85  # the second at which a fall ends
 
@@ -45,13 +47,16 @@ class Transitions(Postures):
         return self.perform(blend(self.standing_pose(), bent, down))[_AROUND_A_BEND]
 
     def falling(self) -> np.ndarray:
-        """From the feet or a seat, gathering speed. Some land on a bed."""
-        seconds = self.between(0.7, 1.5)
+        """From the feet or a seat, gathering speed. Most end lying, on the floor or a bed; some seated or slumped."""
+        seconds = self.between(0.6, 1.5)
         elapsed = ((TIME - _LANDING) / seconds + 1).clip(0, 1)
         accelerating = elapsed ** self.between(1.4, 2.4)
         fallen = gaussian_filter1d(accelerating, 2)  # softens the landing
-        first_pose = self.one_of(self.standing_pose, self.standing_pose, self.sitting_pose)
-        angles = blend(first_pose(), self.lying_pose(), fallen)
+        ends_lying = self.chance(0.75)
+        from_a_seat = ends_lying and self.chance(0.3)
+        first_pose = self.sitting_pose() if from_a_seat else self.standing_pose()
+        last_pose = self.lying_pose() if ends_lying else self._slumped_pose()
+        angles = blend(first_pose, last_pose, fallen)
 
         # On the way down the knees give way, the arms go out and the torso folds.
         midway = np.sin(np.pi * fallen**0.7)
@@ -73,4 +78,29 @@ class Transitions(Postures):
             points[..., GROUND] -= slip * midpoint(points, HIPS)[:, None, GROUND]
         bed_height = self.one_of(0, 0, self.between(0.2, 0.5))
         points[..., Y] += bed_height * fallen[:, None]
-        return points[_AROUND_A_CHANGE]
+        momentum = self.one_of(0, 0, self.between(-1, 1.5)) * (1 - fallen)  # metres a second
+        points[..., Z] += np.cumsum(momentum)[:, None] / RATE
+
+        if self.chance(0.25):  # out of the picture, or out of the tracker's grasp
+            lost = int(np.searchsorted(fallen, self.between(0.55, 0.95)))
+            return points[_AROUND_A_FALL.start : lost]
+        return points[_AROUND_A_FALL]
+
+    def _slumped_pose(self) -> Angles:
+        """Thrown back on to the seat with the legs out, or forwards on to the knees."""
+        thigh = self._any_bone(swing=(1.4, 2.2), spread=(0, 0.4))
+        thrown_back = {
+            **straight_arms(self._any_bone(swing=(-1.2, 0.6), spread=(0.2, 1.0))),
+            "thigh": thigh,
+            "shin": Bone(swing=3.0 - thigh.swing, spread=thigh.spread),
+            "lean": self.between(-1.0, -0.2),
+            "roll": self.between(-0.6, 0.6),
+        }
+        on_the_knees = {
+            **straight_arms(self._any_bone(swing=(1.2, 2.8), spread=(0.1, 0.6))),
+            "thigh": self._any_bone(swing=(-0.6, 0.8), spread=(0, 0.25)),
+            "shin": Bone(swing=-1.55, spread=0.05),
+            "lean": self.between(0.9, 1.7),
+            "roll": self.between(-0.6, 0.6),
+        }
+        return self.one_of(thrown_back, thrown_back, on_the_knees)
