@@ -13,7 +13,7 @@ from tools.corpus.labels import LABELS, TABLE
 from tools.corpus.motion import Motion, skeletons_of
 
 _TRUST = {"synthetic": 0.8, "grafted": 0.6, "nw-ucla": 0.7, "msr": 0.8, footage.SOURCE: 1.3}
-"""The weight of a clip from a made-up or noisy source, against 1 from any other. More on real video overfits it."""
+"""The weight of a clip from a made-up, noisy or real source, against 1 from any other."""
 _GROWTH = 0.4
 """A source weighs as its number of clips to this power: at 1 the largest rules, and at 0 all weigh the same."""
 _FOOTAGE_GROWTH = 0.6  # real clips differ more from each other
