@@ -182,7 +182,7 @@ def test_the_build_reads_only_training_videos_and_gives_weights_that_classify(
 ):
     few = list({motion.action: motion for motion in studio}.values())
     monkeypatch.setattr(build_weights, "studio_motions", lambda data: few)
-    monkeypatch.setattr(build_weights, "one_in", lambda count, name: name in ("knitting", "ucf101/JumpingJack/b"))
+    monkeypatch.setattr(build_weights, "_one_in", lambda count, name: name in ("knitting", "ucf101/JumpingJack/b"))
     clips = "train/JumpingJack/a_1.mp4", "train/JumpingJack/b_1.avi", "train/Knitting/c_1.mp4", "val/Rafting/d_1.mp4"
     for clip in clips:
         (tmp_path / "footage/ucf101" / clip).parent.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,8 @@ import json
 import logging
 import subprocess
 import sys
-from collections.abc import Sequence
+import zlib
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import torch
@@ -24,7 +25,7 @@ from tools.corpus import calibration, footage
 from tools.corpus.choosing import chosen
 from tools.corpus.labels import TABLE
 from tools.corpus.motion import Motion
-from tools.corpus.pool import one_in, pool, real_motions, studio_motions
+from tools.corpus.pool import pool, real_motions, studio_motions
 
 log = logging.getLogger(__name__)
 
@@ -36,14 +37,18 @@ _FIRST_ROUND = 0.25  # of the steps
 _FEWEST_CLIPS_A_PROCESS = 32  # of a batch
 
 
-def build(data: Path, run: Path, steps: int) -> Path:
-    """Two rounds. The first has not seen some real clips, so scores can be calibrated on them; the second sees all."""
-    people = list(footage.people(footage.videos_of(data, "train")))
+def build(data: Path, run: Path, steps: int, left_out: Collection[str] = ()) -> Path:
+    """Two rounds. The first has not seen some real clips, so scores can be calibrated on them; the second sees all.
+
+    The actions in `left_out` are never trained on, so that teaching them afterwards can be measured.
+    """
+    videos = [video for video in footage.videos_of(data, "train") if video.action not in left_out]
+    people = list(footage.people(videos))
     held_out = [person for person in people if _tests_calibration(person)]
     if {person.action in TABLE for person in held_out} != {True, False}:
         raise InputError(data / "footage", "has too few videos in SET/train/CLASS to hold out both labels and kinds")
-    studio = studio_motions(data)
-    real = real_motions(people)
+    studio = [motion for motion in studio_motions(data) if motion.action not in left_out]
+    real = [motion for motion in real_motions(people) if motion.action not in left_out]
 
     first_steps = round(_FIRST_ROUND * steps)
     seen = [motion for motion in studio + real if not _is_held_out(motion)]
@@ -67,11 +72,16 @@ def _tests_calibration(person: Motion) -> bool:
 
 
 def _is_of_a_held_out_kind(motion: Motion) -> bool:
-    return motion.action not in TABLE and one_in(_KINDS_PER_HELD_OUT, motion.action)
+    return motion.action not in TABLE and _one_in(_KINDS_PER_HELD_OUT, motion.action)
 
 
 def _is_from_a_held_out_recording(motion: Motion) -> bool:
-    return motion.source == footage.SOURCE and one_in(_RECORDINGS_PER_HELD_OUT, motion.performer)
+    return motion.source == footage.SOURCE and _one_in(_RECORDINGS_PER_HELD_OUT, motion.performer)
+
+
+def _one_in(count: int, name: str) -> bool:
+    """True of one name in `count`, and of the same names whatever else there is."""
+    return zlib.crc32(name.encode()) % count == 0
 
 
 def _trained(motions: Sequence[Motion], folder: Path, steps: int, start: Model | None = None) -> Model:
@@ -96,11 +106,12 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("run", type=Path)
     parser.add_argument("--steps", type=int, default=read_config("default-weights")["steps"], help="of both rounds")
+    parser.add_argument("--leave-out", nargs="+", default=(), metavar="ACTION", help="labels or kinds not to train on")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     keep_freed_memory()
     try:
-        print(build(arguments.data, arguments.run, arguments.steps))
+        print(build(arguments.data, arguments.run, arguments.steps, arguments.leave_out))
     except (StgcnError, subprocess.CalledProcessError) as error:
         sys.exit(str(error))
 

@@ -107,7 +107,7 @@ class _Table:
             if not row["video"]:
                 raise ValueError("no video is named; if these are units, put them in the headings, as in start_ms")
             folder = self._path.parent
-            file = _locate(folder, row["video"])
+            file = locate(folder, row["video"])
             video = (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
             start, end = self._stretch(row, file)
             return Excerpt(
@@ -232,7 +232,7 @@ def _meaning(role: str, column: Column) -> str:
     return role if column.heading.lower() == meaning else f"{column.heading} ({meaning})"
 
 
-def _locate(folder: Path, written: str) -> Path:
+def locate(folder: Path, written: str) -> Path:
     """The file meant, though typed with backslashes or in another letter case."""
     wanted = folder / written.replace("\\", "/")
     if wanted.exists():

@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from stgcn.devices import choose_device
-from stgcn.errors import InputError
+from stgcn.errors import InputError, StgcnError
 from stgcn.labels import UNKNOWN
 from stgcn.network.architecture import Architecture
 from stgcn.network.model import Description, Model
@@ -52,27 +52,30 @@ class Calibration:
 
     def described(self, description: Description) -> Description:
         by_role = dict(zip(_FITTED_ROLES, self.saliences))
-        salience = {label.name: by_role[label.role] for label in TABLE.values() if label.role in by_role}
+        roles = {label: TABLE[label].role for label in description.labels}
+        salience = {label: by_role[role] for label, role in roles.items() if role in by_role}
         changes = {"temperature": self.temperature, "salience": salience, "threshold": self.threshold}
         return description.model_copy(update=changes)
 
 
 def answering(trained: Model, calibration: Calibration) -> Model:
     """From weights with a class for every kind, those that answer with the table's labels."""
-    if trained.labels[: len(TABLE)] != tuple(TABLE):
-        raise InputError(trained.source, "was not trained on every label of the table")
+    labels = tuple(label for label in trained.labels if label in TABLE)
+    if UNKNOWN not in labels or trained.labels[: len(labels)] != labels:
+        raise InputError(trained.source, "was not trained on a pooled corpus")
+    architecture = trained.description.architecture
     changes = {
-        "labels": tuple(TABLE),
-        "kinds": dict.fromkeys(trained.labels[len(TABLE) :], UNKNOWN),
-        "counted": tuple(label.name for label in TABLE.values() if label.repeats),
-        "architecture": Architecture(widths=trained.description.architecture.widths),  # fine-tuning wants drop_path
+        "labels": labels,
+        "kinds": dict.fromkeys(trained.labels[len(labels) :], UNKNOWN),
+        "counted": tuple(label for label in labels if TABLE[label].repeats),
+        "architecture": architecture.model_copy(update={"drop_path": Architecture().drop_path}),  # for fine-tuning
         "trained_on": None,  # it was trained on pieces, which no user's clip would match
     }
     model = Model.untrained(calibration.described(trained.description.model_copy(update=changes)))
     model.network.load_state_dict(trained.network.state_dict())
     with torch.no_grad():
-        model.network.head.bias[len(LABELS) :] += calibration.unknown_bias
-        model.network.head.bias[LABELS.index("falling")] += math.log(_FALL_ODDS)
+        model.network.head.bias[labels.index(UNKNOWN) :] += calibration.unknown_bias
+        model.network.head.bias[labels.index("falling")] += math.log(_FALL_ODDS)
     model.network.eval()
     return model
 
@@ -116,6 +119,8 @@ def _fit_unknown(description: Description, clips: list[_Clip], pooling: Calibrat
     """Of the biases and thresholds that catch enough unseen actions, those that cost the fewest right answers."""
     truths = np.array([clip.truth for clip in clips])
     is_unseen = truths == UNKNOWN
+    if not is_unseen.any():
+        raise StgcnError("no clip of an unseen kind is held out, so `unknown` cannot be calibrated")
     merits = {}
     for bias in _UNKNOWN_BIASES:
         scores = _pooled(description, clips, replace(pooling, unknown_bias=bias))

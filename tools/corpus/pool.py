@@ -1,6 +1,5 @@
 """Pooling every source into one store, with the sources of each action balanced."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -41,11 +40,6 @@ def real_motions(people: Sequence[Motion]) -> list[Motion]:
             share = _BACKWARDS_SHARE * person.share
             motions += footage.pieces_of(replace(backwards, name=f"backwards/{person.name}", share=share))
     return motions
-
-
-def one_in(count: int, name: str) -> bool:
-    """True of one name in `count`, and of the same names whatever else there is."""
-    return zlib.crc32(name.encode()) % count == 0
 
 
 def pool(motions: Sequence[Motion], output: Path) -> Store:
