@@ -2,6 +2,7 @@
 size: small
 for_video: true
 pretrained: false
+open_set: false # the corpus has its own `unknown`
 mirror: true
 balance: 0 # the corpus weighs its own clips
 steps: 20000 # of both rounds

@@ -243,11 +243,13 @@ def test_a_folder_that_could_be_a_class_or_a_split_is_refused(read, folders):
         read({f"{folder}/a.npy": JACKS for folder in folders})
 
 
-def test_a_table_beside_arrays_must_agree_with_their_folders(read, tmp_path):
+def test_a_table_beside_arrays_labels_them_unless_it_contradicts_class_folders(read, tmp_path):
     read({"day1/a.npy": JACKS, "day2/a.npy": JACKS})
     (tmp_path / "in/labels.csv").write_text("file,label\nday1/a.npy,day1\nday2/a.npy,day2")
-    assert read({}).left_out == ("files that are no part of this dataset (arrays): labels.csv",)
+    assert read({}).labels == ("day1", "day2")
     (tmp_path / "in/labels.csv").write_text("file,label\nday1/a.npy,hop\nday2/a.npy,sit")
+    assert read({}).labels == ("hop", "sit")
+    (tmp_path / "in/labels.csv").write_text("file,label\nday1/a.npy,day2\nday2/a.npy,day1")
     with pytest.raises(StgcnError, match=r"labels\.csv"):
         read({})
 

@@ -12,6 +12,7 @@ from stgcn.datasets.store import write_store
 from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
 from stgcn.network import attribution
+from stgcn.network.model import Smoothing
 from stgcn.skeleton.sequence import Skeletons
 from stgcn.timeline import moments
 from stgcn.timeline.repetitions import count_repetitions
@@ -69,7 +70,7 @@ def test_repetitions_at_any_pace_through_noise(count, pace, seed):
 def test_a_blip_is_smoothed_away_and_a_second_is_not():
     scores = np.tile([0.8, 0.2], (40, 1))
     scores[10], scores[20:25] = (0.2, 0.8), (0.2, 0.8)
-    assert runs(steady_path(scores)) == [(0, 20), (20, 25), (25, 40)]
+    assert runs(steady_path(scores, Smoothing().switch)) == [(0, 20), (20, 25), (25, 40)]
 
 
 def test_scoring_in_chunks_changes_no_segment(recognizer, monkeypatch):

@@ -262,7 +262,10 @@ def test_3d_weights_are_refused_on_video_until_trained_for_it(cli, jacks, tmp_pa
         assert cli("train", store.path, "--output", tmp_path / name, "--epochs", 5, *flags).status == 0
     refused = cli("classify", jacks, "--weights", tmp_path / "3d")
     assert refused.status == 1 and "--for-video" in refused.err
-    assert set(cli("classify", jacks, "--weights", tmp_path / "video", "--json").json[0]["scores"]) == set(store.labels)
+    assert set(cli("classify", jacks, "--weights", tmp_path / "video", "--json").json[0]["scores"]) == {
+        *store.labels,
+        "unknown",
+    }
 
 
 def test_fine_tuning_keeps_the_body_and_replaces_the_head(trained, tmp_path):
@@ -325,6 +328,6 @@ def test_two_processes_preprocess_train_and_evaluate_exactly(tmp_path):
     )
     alone = stgcn.evaluate(tmp_path / "in", weights=tmp_path / "run", device="cpu")
     assert (figures["clips"], figures["top1"]) == (11, alone.top1) and alone.top1 > 0.8
-    assert np.loadtxt(tmp_path / "report/scores.csv", delimiter=",", skiprows=1, usecols=(3, 4)) == pytest.approx(
+    assert np.loadtxt(tmp_path / "report/scores.csv", delimiter=",", skiprows=1, usecols=(3, 4, 5)) == pytest.approx(
         alone.scores, abs=2e-5
     )

@@ -29,7 +29,7 @@ def test_messy_class_folders_train_with_no_config(cli, tmp_path, jacks):
     alone = shutil.move(tmp_path / "run/model.safetensors", tmp_path / "elsewhere")
     shutil.rmtree(tmp_path / "run")
     (result,) = cli("classify", jacks, "--weights", alone, "--json").json
-    assert result["label"] == "10" and {label.lower() for label in result["scores"]} == {"10", "bras levés"}
+    assert result["label"] == "10" and {label.lower() for label in result["scores"]} == {"10", "bras levés", "unknown"}
 
 
 def test_split_folders_the_cache_and_a_clip_in_two_splits(cli, tmp_path, monkeypatch):
@@ -60,7 +60,7 @@ def test_a_csv_cuts_stretches_of_the_most_prominent_person(tmp_path):
     (tmp_path / "labels.csv").write_text("\n".join(rows))
     store = stgcn.preprocess(tmp_path / "labels.csv", tmp_path / "out")
     assert store.groups.tolist() == ["ann", "ann"] and store.frames.tolist() == pytest.approx([60, 60], abs=2)
-    assert body_centre(store.rows)[:, 0].max() < 0.5 * 640
+    assert all(body_centre(store.skeletons(clip).keypoints[:, 0])[:, 0].max() < 0.5 * 640 for clip in (0, 1))
     assert [skipped.reason for skipped in store.skipped] == ["starts after the video ends, at 4.0 s", "no such file"]
     assert stgcn.evaluate(store).top1 == 1
 
@@ -92,7 +92,7 @@ def test_a_table_labels_the_videos_in_the_folders_beside_it(tree, tmp_path):
     table = "video,label\nday1/a.mp4,hop\nday2/a.mp4,skip"
     store = stgcn.preprocess(tree("day1/a.mp4", "day2/a.mp4", "day2/b.mp4", labels_csv=table), tmp_path / "out")
     assert contents(store) == {"day1/a.mp4": ("hop", ""), "day2/a.mp4": ("skip", "")}
-    assert store.left_out == ("videos that no row names: day2/b.mp4",)
+    assert store.left_out == ("files that no row names: day2/b.mp4",)
 
 
 def test_splits_come_from_the_tables_names_or_from_the_folders(tree, tmp_path):
@@ -143,7 +143,7 @@ def test_each_row_gets_the_person_that_classify_gave_it(cli, tmp_path):
     table = tmp_path / "tables/two.csv"
     assert cli("classify", video, "--csv", table).status == 0
     store = stgcn.preprocess(table, tmp_path / "out")
-    places = {store.labels[store.targets[clip]]: store.skeletons(clip).keypoints for clip in range(len(store))}
+    places = {store.labels[store.targets[clip]]: store.skeletons(clip).keypoints[:, 0] for clip in range(len(store))}
     assert body_centre(places["waving"])[..., 0].max() < 320 < body_centre(places["jumping_jacks"])[..., 0].min()
     table.write_text("video,label,person\n../two.mp4,x,1\n../two.mp4,x,7")
     assert stgcn.preprocess(table, tmp_path / "absent").unreadable == ("../two.mp4#7",)
@@ -154,7 +154,7 @@ def test_a_table_from_part_of_a_video_gets_the_people_that_were_labelled(cli, tm
     video = draw_clip(tmp_path / "two.mp4", [early, Actor(moves.jumping_jacks, 0.7, shirt=1, start=0.7)], 3)
     assert cli("classify", video, "--start", 1.5, "--csv", tmp_path / "late.csv").status == 0
     store = stgcn.preprocess(tmp_path / "late.csv", tmp_path / "out")
-    assert store.names[0].endswith("#1") and body_centre(store.rows)[:, 0].min() > 320
+    assert store.names[0].endswith("#1") and body_centre(store.skeletons(0).keypoints[:, 0])[:, 0].min() > 320
     (tmp_path / "late.csv").write_text("video,label,start,person,x,y\ntwo.mp4,x,2,2,20,20\ntwo.mp4,x,,1,,")
     assert stgcn.preprocess(tmp_path / "late.csv", tmp_path / "absent").unreadable == ("two.mp4@2-#2",)
 

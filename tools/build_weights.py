@@ -11,11 +11,13 @@ import subprocess
 import sys
 import zlib
 from collections.abc import Collection, Sequence
+from contextlib import closing
 from pathlib import Path
 
 import torch
 
 from stgcn.allocator import keep_freed_memory
+from stgcn.datasets.store import Store
 from stgcn.errors import InputError, StgcnError
 from stgcn.files import write_text
 from stgcn.network.model import Model
@@ -23,6 +25,7 @@ from stgcn.parallel import cores
 from stgcn.training.config import Config, read_config
 from tools.corpus import calibration, footage
 from tools.corpus.choosing import chosen
+from tools.corpus.exemplars import with_exemplars
 from tools.corpus.labels import TABLE
 from tools.corpus.motion import Motion
 from tools.corpus.pool import pool, real_motions, studio_motions
@@ -58,7 +61,8 @@ def build(data: Path, run: Path, steps: int, left_out: Collection[str] = ()) -> 
 
     second = _trained(studio + chosen(real, first), run / "second", steps - first_steps, start=first)
     weights = run / "default.safetensors"
-    calibration.answering(second, fitted).save(weights)
+    with closing(Store.open(run / "second" / "corpus")) as corpus:
+        with_exemplars(calibration.answering(second, fitted), corpus).save(weights)
     return weights
 
 

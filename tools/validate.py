@@ -65,7 +65,8 @@ class Validation:
     def footage(self) -> None:
         """Film and web video. The headline is over the classes that mean one of our labels."""
         videos = videos_of(self.data, "val")
-        clips = self._scored([video.file for video in videos], lambda file: _label_of(Video(file)))
+        truths = {video.file: _label_of(video) for video in videos}
+        clips = self._scored(list(truths), truths.__getitem__)
         _report("footage", clips)
         rows = []
         for name in sorted({video.dataset for video in videos}):

@@ -20,7 +20,7 @@ def demo(json: bool = False, **options: Any) -> bool:
 
 
 def classify(json: bool = False, **options: Any) -> bool:
-    printer = Printer(has_more_to_do=_asks_for(options, "save", "csv", "vtt", "keypoints"))
+    printer = Printer(has_more_to_do=_asks_for(options, "save", "csv", "summary", "embeddings", "vtt", "keypoints"))
     failures = []
 
     def report(error: Exception) -> None:
@@ -60,10 +60,13 @@ def preprocess(**options: Any) -> bool:
 
 def train(**options: Any) -> bool:
     from stgcn.allocator import keep_freed_memory
-    from stgcn.output.accuracy_text import trained_text
+    from stgcn.output.accuracy_text import lesson_lines, trained_text
 
     keep_freed_memory()
-    Printer().say(trained_text(stgcn.train(**options)))
+    trained = stgcn.train(**options)
+    for line in lesson_lines(trained.lessons):
+        log.info(line)
+    Printer().say(trained_text(trained))
     return True
 
 

@@ -47,6 +47,9 @@ _OPTIONS = {
     # Recognising
     "weights": _value("W", "a weights file or a run's folder (default: the 36 everyday actions)"),
     "labels": _value("A,B", "consider only these classes, separated by commas", action="append"),
+    "threshold": _value(
+        "X", "the score, 0 to 1, under which the label is unknown (default: the weights' own)", type=float
+    ),
     "start": _value("TIME", "begin at this time, such as 65.2 or 1:05.2", type=seconds),
     "end": _value("TIME", "stop at this time", type=seconds),
     "speed": _value("X", "for slow motion: how many times faster it really was", type=float),
@@ -54,6 +57,8 @@ _OPTIONS = {
     "json": _switch("print JSON, one object a line"),
     "save": _value("OUT", "write the video with skeletons and labels; a folder for several"),
     "csv": _value("FILE", "write every video's segments to one CSV file"),
+    "summary": _value("FILE", "write each person's time, bouts and repetitions of each action to a CSV file"),
+    "embeddings": _value("FILE", "write a vector for each person and each segment to one .npz file"),
     "vtt": _value("OUT", "write segments as WebVTT subtitles; a folder for several"),
     "keypoints": _value("OUT", "write keypoints as .npz; a folder for several"),
     "overwrite": _switch("replace results that already exist"),
@@ -64,6 +69,7 @@ _OPTIONS = {
     "seconds": _value("S", "the length of a take (default: 3)", type=seconds),
     # Training
     "config": _value("C", "a YAML file, or the name of one in configs/"),
+    "add": _switch("keep every label of the starting weights, and add the new ones"),
     "epochs": _value("N", "passes over the data (default: from its size)", type=int),
     "seed": _value("N", "the random seed (default: 0)", type=int),
     "resume": _switch("continue the run in --output"),
@@ -73,6 +79,7 @@ _OPTIONS = {
     "exclude": _value("FILE", "a file that lists clips to leave out"),
     "splits": _value("FOLDER", "a folder with your own train.txt, val.txt and test.txt"),
     "encoding": _value("E", "that of a table or list which is not Unicode, such as cp1251 or gbk"),
+    "partly-labelled": _switch("leave out the time between a recording's rows, rather than take it for background"),
     # Keypoints from other tools
     "layout": _value("L", "the joints: a layout's name, a YAML file, or auto to infer bones"),
     "fps": _value("N", "the frames a second of keypoints (default: 30), or of a table's frame numbers", type=float),
@@ -86,9 +93,10 @@ _OPTIONS = {
     "pose": {"choices": BACK_ENDS, "help": "the pose back end (default: auto)"},
     "pose-model": _value("PATH", "a folder or .task bundle of BlazePose models"),
 }
+_LABELLING = "weights people labels threshold"
 _POSE = "device pose pose-model"
 _KEYPOINTS = "layout fps size order channels up"
-_READING = f"protocol exclude splits encoding {_KEYPOINTS} people {_POSE}"
+_READING = f"protocol exclude splits encoding partly-labelled {_KEYPOINTS} people {_POSE}"
 _DATA = _value("DATA", "a preprocessed dataset, or anything that preprocess takes")
 
 
@@ -110,7 +118,7 @@ _COMMANDS = {
     "classify": _Command(
         "label video files",
         own={"inputs": _value("VIDEO|FOLDER", "video files, or folders of them", nargs="+")},
-        shared=f"weights people labels json save csv vtt keypoints start end speed overwrite {_POSE}",
+        shared=f"{_LABELLING} json save csv summary embeddings vtt keypoints start end speed overwrite {_POSE}",
     ),
     "webcam": _Command(
         "label people live, or record takes of a new gesture",
@@ -118,7 +126,7 @@ _COMMANDS = {
             "source": _value("CAMERA|URL|FILE", "a camera's index (default: 0), a stream's URL, or a file", nargs="?"),
             "--output": _value("FOLDER", "the folder for recorded takes"),
         },
-        shared=f"weights people labels json save no-window record takes seconds overwrite {_POSE}",
+        shared=f"{_LABELLING} json save no-window record takes seconds overwrite {_POSE}",
     ),
     "preprocess": _Command(
         "read a dataset of skeletons or videos into a store",
@@ -131,7 +139,7 @@ _COMMANDS = {
     "train": _Command(
         "train a model",
         own={"data": _DATA, "--output": _value("RUN", "the folder for this run", required=True)},
-        shared=f"config weights epochs seed resume for-video {_READING}",
+        shared=f"config weights add epochs seed resume for-video {_READING}",
     ),
     "evaluate": _Command(
         "score weights on a dataset's test split",
@@ -140,7 +148,7 @@ _COMMANDS = {
             "--weights": _value("W", "a weights file; several make an ensemble", action="extend", nargs="+"),
             "--output": _value("FOLDER", "a folder for the confusion matrix and each clip's scores"),
         },
-        shared=f"json overwrite {_READING}",
+        shared=f"threshold json overwrite {_READING}",
     ),
     "explain": _Command(
         "write a page that shows the learned graph, and what decided a video's label",

@@ -6,6 +6,31 @@ from dataclasses import dataclass, field
 
 from stgcn.errors import InputError, StgcnError
 from stgcn.skeleton.sequence import Skeletons
+from stgcn.tracks.recording import Tracks
+
+NO_ID = 0
+"""In place of a person's id, where nobody is seen."""
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """An untrimmed video or file of keypoints. It is stored whole, beside the clips that are cut from it."""
+
+    name: str
+    tracks: Tracks
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Where in a recording a row of a table lies. Times are in seconds."""
+
+    recording: Recording
+    start: float
+    end: float
+    person: int
+    """The id of whoever it is about, or `NO_ID`."""
+    is_named: bool
+    """Whether the row said who that is. If not, it is about whoever is the main person then."""
 
 
 @dataclass
@@ -21,6 +46,7 @@ class Clip:
     """The path of the file that it comes from, if a list of clips may name it by that."""
     left_out: tuple[str, ...] = ()
     """What its source has and it lacks, such as "other people"."""
+    stretch: Stretch | None = None
 
 
 @dataclass(frozen=True)
@@ -32,6 +58,8 @@ class Skipped:
     failed: bool = False
     file: str = ""
     """As in `Clip`."""
+    stretch: Stretch | None = None
+    """Its time is then neither trained on nor scored."""
 
 
 @dataclass
@@ -61,6 +89,10 @@ class Dataset:
     """Whether it is footage, in which speed has meaning."""
     keeps_empty_clips: bool = False
     """A video in which we find nobody is our miss, so it must count in an evaluation."""
+    has_neighbours: bool = False
+    """Whether a clip's second person is merely whoever is nearest, who may have no part in the action."""
+    partly_labelled: bool = False
+    """Whether the time between a recording's stretches may show anything. Otherwise it is background."""
     has_given_rate: bool = False
     """Whether its frame rate is only the user's word. Its clips are the same ones at any rate."""
     files: Iterable[object] = ()

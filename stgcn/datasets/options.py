@@ -17,6 +17,7 @@ class ReadKeywords(PoseKeywords, KeypointKeywords, total=False):
     exclude: PathLike | None
     splits: PathLike | None
     encoding: str | None
+    partly_labelled: bool
     usual_protocol: str | None
 
 
@@ -36,6 +37,8 @@ class ReadOptions:
     """A folder of lists that replace the dataset's own splits."""
     encoding: str | None = None
     """That of a table of labels and of the lists."""
+    partly_labelled: bool = False
+    """The time between a recording's rows is left out, rather than taken for background."""
     usual_protocol: str | None = None
     """Taken where no `protocol` is given and the dataset has it."""
     given: frozenset[str] = frozenset()

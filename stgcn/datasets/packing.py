@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from stgcn.datasets.clips import Clip, Dataset, Notes, Skipped
+from stgcn.datasets.recordings import NO_CLIP, RecordingPacker
 from stgcn.datasets.rows import RowFile
 from stgcn.errors import InputError
 from stgcn.labels import label_key
@@ -36,21 +37,24 @@ def pack(dataset: Dataset, file: Path, source: object, infer_bones: bool, up: st
     with closing(RowFile(file)) as rows, ExitStack() as stack:
         unresampled = None
         if dataset.has_given_rate:
-            scratch = file.with_suffix(".unresampled")
-            stack.callback(scratch.unlink, missing_ok=True)
-            unresampled = stack.enter_context(closing(RowFile(scratch)))
+            unresampled = stack.enter_context(_scratch(file.with_suffix(".unresampled")))
+        recordings = RecordingPacker(stack.enter_context(_scratch(file.with_suffix(".recordings"))))
         packed = _Packed(rows, unresampled, dataset.keeps_empty_clips)
         for clip in progress(dataset.clips, total=dataset.count, unit="clip", desc=dataset.format):
-            packed.add(clip)
+            index = packed.add(clip)
+            if clip.stretch:
+                recordings.add(clip.stretch, index)
             del clip  # it may be very large, and is read again below
         if packed.layout is None:
             raise InputError(source, _why_nothing(packed.skipped))
         layout = packed.layout
+        recordings.move_to(rows, layout)
         if up is not None:
             _turn_upright(packed, up, source, dataset.notes)
         if infer_bones:
             layout = _with_bones(layout, packed)
 
+    count = len(packed.names)  # the recordings' tracks follow the clips
     labels, targets = _classes(packed.labels, dataset.labels)
     check_limit("classes", len(labels), source)
     parts_left_out = [f"{what}, in {len(names)}: {some(names, 3)}" for what, names in packed.left_out.items()]
@@ -70,12 +74,24 @@ def pack(dataset: Dataset, file: Path, source: object, infer_bones: bool, up: st
             "targets": targets,
             "splits": packed.splits,
             "groups": packed.groups,
-            "frames": [shape[0] for shape in rows.shapes],
-            "people": [shape[1] for shape in rows.shapes],
+            "frames": [shape[0] for shape in rows.shapes[:count]],
+            "people": [shape[1] for shape in rows.shapes[:count]],
             "weights": packed.weights,
-            "digests": (unresampled or rows).digests,
+            "digests": (unresampled or rows).digests[:count],
         },
+        "has_neighbours": dataset.has_neighbours,
+        "partly_labelled": dataset.partly_labelled,
+        "recordings": recordings.index,
     }
+
+
+@contextmanager
+def _scratch(file: Path) -> Iterator[RowFile]:
+    try:
+        with closing(RowFile(file)) as rows:
+            yield rows
+    finally:
+        file.unlink(missing_ok=True)
 
 
 class _Packed:
@@ -96,22 +112,23 @@ class _Packed:
         self.skipped: list[Skipped] = []
         self.left_out: dict[str, list[str]] = defaultdict(list)
 
-    def add(self, clip: Clip | Skipped) -> None:
+    def add(self, clip: Clip | Skipped) -> int:
+        """Its index, or `NO_CLIP` if it is skipped."""
         if isinstance(clip, Skipped):
-            self.skipped.append(clip)
-            return
+            self.skipped.append(replace(clip, stretch=None))  # which would keep its recording in memory
+            return NO_CLIP
         trimmed = clip.skeletons.trimmed()
         skeletons = trimmed.regular()
         if not len(skeletons) and not self._keeps_empty_clips:
             self.skipped.append(Skipped(clip.name, f"empty, or every confidence is under {LEAST_CONFIDENCE}"))
-            return
+            return NO_CLIP
         if self.layout is None:
             self.layout = skeletons.layout
             self.dims = skeletons.dims
         if skeletons.layout != self.layout or skeletons.dims != self.dims:
             reason = f"not {self.layout.name} in {self.dims}D, as the first clip is"
             self.skipped.append(Skipped(clip.name, reason, failed=True))
-            return
+            return NO_CLIP
 
         self.rows.append(skeletons.keypoints)
         if self.unresampled:
@@ -123,6 +140,7 @@ class _Packed:
         self.weights.append(clip.weight)
         for what in clip.left_out:
             self.left_out[what].append(clip.name)
+        return len(self.names) - 1
 
     def read(self, clips: Sequence[int]) -> Iterator[Skeletons]:
         assert self.layout is not None

@@ -43,6 +43,7 @@ def read_into(source: PathLike, target: PathLike, options: ReadOptions, overwrit
         if layout is not None:
             dataset.clips = _converted(dataset.clips, layout, dataset.notes)
         dataset.has_given_rate = "fps" in options.given and dataset.keywords >= conventions.KEYWORDS
+        dataset.partly_labelled = options.partly_labelled
         up = (options.keypoints.up or AUTO) if "up" in dataset.keywords else None
         cluster.on_first(lambda: write_store(dataset, target, source, infer_bones, up).close())
     return Store.open(target)

@@ -86,12 +86,12 @@ class Selection:
         excluding = [key for key in keys if self._excluded and self._excluded.has(key)]
         splits_by_key = [[split for split, names in self._split_lists if names.has(key)] for key in keys]
         if excluding:
-            return [Skipped(clip.name, "excluded")]
+            return [Skipped(clip.name, "excluded", stretch=clip.stretch)]
         if isinstance(clip, Skipped) or not self._split_lists:
             return [clip]
         splits = next(filter(None, splits_by_key), None)  # the most exact name decides
         if splits is None:
-            return [Skipped(clip.name, "in no split list")]
+            return [Skipped(clip.name, "in no split list", stretch=clip.stretch)]
         return [replace(clip, split=split) for split in dict.fromkeys(splits)]
 
 

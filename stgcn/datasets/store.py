@@ -11,11 +11,13 @@ import numpy as np
 
 from stgcn.datasets.clips import Dataset, Skipped, parsing
 from stgcn.datasets.packing import pack
+from stgcn.datasets.recordings import StoredRecording, read_recordings
 from stgcn.datasets.rows import DTYPE
 from stgcn.errors import InputError, WriteError
 from stgcn.files import PathLike, atomic
 from stgcn.skeleton.layout import Layout, from_version_1
 from stgcn.skeleton.sequence import RATE, Skeletons
+from stgcn.tracks.recording import Tracks
 
 FORMAT_VERSION = 2
 INDEX = "stgcn-dataset.json"
@@ -52,8 +54,12 @@ class Store:
     """More such lines, on what was worked out to be other than the plain default."""
     left_out: tuple[str, ...]
     """What the source has and the store lacks, besides the `skipped` clips."""
+    has_neighbours: bool
+    partly_labelled: bool
+    """These two are as in `Dataset`."""
+    recordings: tuple[StoredRecording, ...]
     rows: np.ndarray
-    """(rows, joints, channels): clip after clip, frame after frame, person after person."""
+    """(rows, joints, channels): clip after clip and then track after track; frame after frame; person after person."""
     names: np.ndarray
     targets: np.ndarray
     """An index into `labels`, or -1 for a clip with none."""
@@ -80,7 +86,9 @@ class Store:
             _check_columns(columns, len(labels))
             if index["dims"] not in (2, 3):
                 raise ValueError("it is neither 2D nor 3D")
-            shape = (int(columns["frames"] @ columns["people"]), len(layout), index["dims"] + 1)
+            clip_rows = int(columns["frames"] @ columns["people"])
+            recordings, row_count = read_recordings(index.get("recordings", []), len(columns["names"]), clip_rows)
+            shape = (row_count, len(layout), index["dims"] + 1)
             return cls(
                 path=folder,
                 format=index["format"],
@@ -92,6 +100,9 @@ class Store:
                 used=tuple(map(str, index.get("used", ()))),
                 inferred=tuple(map(str, index.get("inferred", ()))),
                 left_out=tuple(map(str, index.get("left_out", ()))),
+                has_neighbours=bool(index.get("has_neighbours")),
+                partly_labelled=bool(index.get("partly_labelled")),
+                recordings=tuple(recordings),
                 rows=_mapped(_current(folder, _ROWS), shape),
                 **columns,
             )
@@ -113,11 +124,19 @@ class Store:
 
     def skeletons(self, clip: int) -> Skeletons:
         """A view of one clip."""
-        start = self.frames[:clip] @ self.people[:clip]
-        frames = self.frames[clip]
-        people = self.people[clip]
-        keypoints = self.rows[start : start + frames * people].reshape(frames, people, *self.rows.shape[1:])
-        return Skeletons(np.asarray(keypoints), np.arange(frames) / RATE, self.layout)
+        first_row = self.frames[:clip] @ self.people[:clip]
+        return self._view(first_row, self.frames[clip], self.people[clip], start=0.0)
+
+    def tracks(self, recording: StoredRecording) -> Tracks:
+        """Views of everybody in a recording."""
+        people = {}
+        for id, track in recording.tracks.items():
+            people[id] = self._view(recording.first_rows[id], track.frames, track.people, track.start).person(0)
+        return Tracks(people, recording.duration, self.layout)
+
+    def _view(self, first_row: int, frames: int, people: int, start: float) -> Skeletons:
+        keypoints = self.rows[first_row : first_row + frames * people].reshape(frames, people, *self.rows.shape[1:])
+        return Skeletons(np.asarray(keypoints), start + np.arange(frames) / RATE, self.layout)
 
     def repeated(self) -> list[list[int]]:
         """The sets of clips that have identical keypoints, yet stand in different splits."""

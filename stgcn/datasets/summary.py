@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter, defaultdict
 
+from stgcn.datasets.recordings import gaps_between
 from stgcn.datasets.store import Store
 from stgcn.skeleton.catalogue import built_in
 from stgcn.text import printable, some, table
@@ -32,7 +33,7 @@ def summary(store: Store) -> str:
 
 def skipped_lines(store: Store) -> list[str]:
     """What every verb says: what was inferred, what was left out and why, and the clips that stand in two splits."""
-    lines = [*store.inferred, *_skipped_clips(store)]
+    lines = [*store.inferred, *_unlabelled_time(store), *_skipped_clips(store)]
     lines += [f"Left out {what}" for what in store.left_out]
     if nobody := store.names[store.frames == 0].tolist():
         lines.append(f"Nobody was found in {len(nobody)}: {some(nobody)}")
@@ -40,6 +41,17 @@ def skipped_lines(store: Store) -> list[str]:
         sets = [_same_clips(store, clips) for clips in repeated]
         lines.append(f"{len(sets)} clips stand in two splits: {some(sets, 3)}")
     return [_short(line) for line in lines]
+
+
+def _unlabelled_time(store: Store) -> list[str]:
+    gaps = [gap for recording in store.recordings for gap in gaps_between(recording.rows, recording.duration)]
+    if not gaps:
+        return []
+    share = sum(gap.end - gap.start for gap in gaps) / sum(recording.duration for recording in store.recordings)
+    time = f"The time between the recordings' rows ({share:.0%} of it all)"
+    if store.partly_labelled:
+        return [f"{time} is left out"]
+    return [f"{time} is background, whose label is unknown. If only a part is labelled, pass --partly-labelled"]
 
 
 def _class_table(store: Store) -> str:

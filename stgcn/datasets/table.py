@@ -28,7 +28,7 @@ _ROUNDING = 0.11  # seconds by which a duration may differ from the end less the
 
 @dataclass(frozen=True)
 class Excerpt:
-    """A labelled video, or a stretch of one. Times are in seconds."""
+    """A labelled video or file of keypoints, or a stretch of one. Times are in seconds."""
 
     video: str
     """Its path within the dataset."""
@@ -46,6 +46,16 @@ class Excerpt:
     """The table and the line that it comes from."""
     may_be_frames: bool = False
     """Whether its end is a whole number that was taken for seconds."""
+    fps: float | None = None
+    """As the row states it, for a file of keypoints."""
+
+    @property
+    def is_whole(self) -> bool:
+        return self.start == 0 and self.end == math.inf
+
+    @property
+    def is_of_keypoints(self) -> bool:
+        return _is_keypoints(self.video)
 
     @property
     def name(self) -> str:
@@ -94,7 +104,8 @@ class _Table:
         self._sheet = sheet
         self._columns = dict(columns)
         self._frame_rate = frame_rate
-        if all(column.unit != FRAMES for column in columns.values()):
+        names_keypoints = any(map(_is_keypoints, sheet.column(columns["video"].index)))
+        if not names_keypoints and all(column.unit != FRAMES for column in columns.values()):
             self._columns.pop("fps", None)
         self._splits = splits_named(sheet.column(columns["split"].index) if "split" in columns else ())
         taken = {column.index for column in self._columns.values()}
@@ -122,6 +133,7 @@ class _Table:
                 place=_place(_cell(row, "x"), _cell(row, "y")),
                 line=where,
                 may_be_frames=self._may_be_frames(row),
+                fps=_rate(_cell(row, "fps")) if _cell(row, "fps") and _is_keypoints(video) else None,
             )
         except (ValueError, OSError) as error:
             raise InputError(where, str(error)) from None
@@ -194,6 +206,10 @@ class _Table:
     def _may_be_frames(self, row: dict[str, str]) -> bool:
         roles = [role for role in ("end", "duration") if _cell(row, role)]
         return any(self._columns[role].unit == "seconds" and re.fullmatch(r"\d+([.,]0+)?", row[role]) for role in roles)
+
+
+def _is_keypoints(name: str) -> bool:
+    return name.lower().endswith(".npy")
 
 
 def _cell(row: dict[str, str], role: str) -> str:

@@ -46,11 +46,11 @@ def _read_chunk(read: Callable[[Item], Clip], expected: str, items: Sequence[Ite
         except UsageError:
             raise
         except (StgcnError, OSError) as error:
-            clips.append(Skipped(item.name, _reason(error, item), failed=True, file=str(item)))
+            clips.append(Skipped(item.name, reason_of(error, item), failed=True, file=str(item)))
     return clips
 
 
-def _reason(error: Exception, item: object) -> str:
+def reason_of(error: Exception, item: object) -> str:
     """Without the item's name. An error about one of its parts keeps that part's."""
     if isinstance(error, InputError) and error.source == str(item):
         return error.reason

@@ -28,7 +28,7 @@ class Inference:
 
     @torch.no_grad()
     def __call__(self, windows: Tensor, bodies: Tensor) -> Tensor:
-        """(windows, classes): probabilities, or all 0 for a window with nobody in it."""
+        """(windows, classes + width): probabilities, and then the embedding. All 0 for a window with nobody in it."""
         return self._scores(windows, bodies).clone()  # a graph's next replay overwrites its result
 
     def take_weights(self, network: STGCN) -> None:
@@ -38,10 +38,11 @@ class Inference:
 
 def _scores(network: STGCN, precision: torch.dtype, temperature: float, windows: Tensor, bodies: Tensor) -> Tensor:
     with autocast(windows.device, precision):
-        logits = network(windows, bodies)
-    probabilities = (logits.float() / temperature).softmax(-1)
+        embeddings = network.forward_features(windows, bodies)
+    logits = network.head(embeddings)
+    probabilities = (logits / temperature).softmax(-1)
     anybody = windows[..., -1].flatten(1).amax(1, keepdim=True) > 0
-    return probabilities * anybody
+    return torch.cat([probabilities, embeddings], 1) * anybody
 
 
 @torch.no_grad()

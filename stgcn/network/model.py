@@ -12,11 +12,25 @@ from stgcn.errors import InputError
 from stgcn.files import PathLike, bundled
 from stgcn.limits import LIMITS
 from stgcn.network.architecture import Architecture
+from stgcn.network.exemplars import PREFIX, Exemplars
 from stgcn.network.stgcn import STGCN
 from stgcn.settings import Settings
 from stgcn.skeleton.layout import Layout, from_version_1
 from stgcn.tensor_files import read_tensors, write_tensors
 from stgcn.windows.sampling import Window
+
+
+class Smoothing(Settings):
+    """How the scores of moments become segments. Times are in seconds."""
+
+    switch: float = Field(2.2, ge=0)
+    """The nats that a change of label costs; by default, less than a clear one-second event gains."""
+    unknown: float = 0.0
+    """The nats that each moment of `unknown` gains."""
+    passage: float = Field(1.0, ge=0)
+    """So little `unknown` is just the way from one action to the next."""
+    shortest: float = Field(0.0, ge=0)
+    """An action that is briefer is `unknown`."""
 
 
 class Description(Settings):
@@ -29,10 +43,12 @@ class Description(Settings):
     people: int = Field(1, ge=1, le=LIMITS["bodies"])
     window: Window = Window()
     architecture: Architecture = Architecture()
+    details: int = Field(0, ge=0, le=1024)
     salience: dict[str, PositiveFloat] = Field(default_factory=dict)
     counted: tuple[str, ...] = ()
     temperature: float = Field(1.0, gt=0)
     threshold: float = Field(0.0, ge=0, le=1)
+    smoothing: Smoothing = Smoothing()
     protocol: str | None = None
     attention_first: bool = True
     trained_on: str | None = Field(None, repr=False)
@@ -47,6 +63,12 @@ class Description(Settings):
         if not set(self.kinds.values()) <= set(self.labels):
             raise ValueError("each kind must belong to one of the labels")
         return self
+
+    @property
+    def row_labels(self) -> list[int]:
+        """For each row of the head, the index of its label."""
+        places = {label: place for place, label in enumerate(self.labels)}
+        return [*range(len(self.labels)), *(places[label] for label in self.kinds.values())]
 
     @property
     def saliences(self) -> list[float]:
@@ -70,14 +92,17 @@ class Model:
     description: Description
     network: STGCN
     source: str = "the model"
+    exemplars: Exemplars | None = None
 
     @classmethod
     def untrained(cls, description: Description) -> "Model":
         """With parameters drawn from torch's generator, as any new module's are."""
         layout = Layout.from_dict("layout", description.layout)
         classes = len(description.labels)
-        kinds = [description.labels.index(label) for label in description.kinds.values()]
-        network = STGCN(layout, classes, description.dims, description.people, description.architecture, kinds)
+        kinds = description.row_labels[classes:]
+        network = STGCN(
+            layout, classes, description.dims, description.people, description.architecture, kinds, description.details
+        )
         if not description.attention_first:
             for graph in network.graphs():
                 graph.order = list(graph.learned)
@@ -98,14 +123,18 @@ class Model:
 
         with generators_restored():  # the caller's random numbers are not ours to use up
             network = cls.untrained(description).network
+        remembered = {name: tensors.pop(name) for name in list(tensors) if name.startswith(PREFIX)}
         try:
             network.load_state_dict(tensors)
-        except RuntimeError:
+            head = network.head
+            exemplars = Exemplars.from_tensors(remembered, head.in_features, head.out_features) if remembered else None
+        except (RuntimeError, ValueError):
             raise InputError(file, "damaged: its tensors do not fit the network that it describes") from None
-        return cls(description, network.eval(), str(file))
+        return cls(description, network.eval(), str(file), exemplars)
 
     def save(self, path: PathLike) -> None:
-        write_tensors(Path(path), "weights", {"model": self.description.model_dump()}, self.network.state_dict())
+        tensors = self.network.state_dict() | (self.exemplars.to_tensors() if self.exemplars else {})
+        write_tensors(Path(path), "weights", {"model": self.description.model_dump()}, tensors)
 
     @cached_property
     def layout(self) -> Layout:

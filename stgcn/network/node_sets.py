@@ -48,6 +48,11 @@ class NodeSets(nn.Module):
         for index in range(first_block, len(self.layouts)):
             self.layouts[index] = parts_layout(self.layout)
 
+    def count_in(self, block: int) -> int:
+        """How many nodes the block with this index has."""
+        is_pooled = self.first_pooled is not None and block >= self.first_pooled
+        return len(self.layouts[block]) if is_pooled else self.count
+
     def from_joints(self, x: Tensor) -> Tensor:
         """(clips, people, time, joints, channels) -> (clips, people, time, nodes, channels). A pair is one person."""
         if self.paired:

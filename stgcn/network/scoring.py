@@ -35,6 +35,7 @@ class Scorer:
 
     `bulk` work is done in 16 bits where the hardware can, with scores within about 0.01; and as CUDA graphs.
     If `device` fails, at first or later, the work moves to the CPU; or if it is `required`, that is a `StgcnError`.
+    Where a method is asked to `embed`, each row of scores goes on with the embedding that they were made from.
     """
 
     def __init__(self, model: Model, device: torch.device, bulk: bool = False, required: bool = False) -> None:
@@ -68,23 +69,26 @@ class Scorer:
             return through_fixed_camera(windows, send(clips, self.device))
         return windows
 
-    def of_windows(self, bank: Bank, clips: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    def of_windows(self, bank: Bank, clips: np.ndarray, positions: np.ndarray, embed: bool = False) -> np.ndarray:
         """(windows, classes); all 0 for a window with nobody in it."""
+        columns = slice(None if embed else len(self.model.labels))
         try:
-            scores = [self._inference(*batch) for batch in self._batches(bank, clips, positions)]
+            batches = self._batches(bank, clips, positions)
+            scores = [self._inference(*batch)[:, columns].contiguous() for batch in batches]
             return torch.cat(scores).cpu().numpy()
         except RuntimeError as error:  # a GPU that passed its trial may still fill up
             if self.device == CPU:
                 raise
             device = leave_device(self.device, cause_of(error), self._required)
         self._inference = Inference(self.model, device, self._bulk, self._required)
-        return self.of_windows(bank, clips, positions)
+        return self.of_windows(bank, clips, positions, embed)
 
-    def of_whole_clips(self, bank: Bank, clips: np.ndarray) -> np.ndarray:
+    def of_whole_clips(self, bank: Bank, clips: np.ndarray, embed: bool = False) -> np.ndarray:
         """(clips, classes), for weights that stretch each clip over one window."""
-        return self.of_windows(bank, clips, self._window.positions(np.zeros(len(clips)), bank.frames[clips] - 1.0))
+        positions = self._window.positions(np.zeros(len(clips)), bank.frames[clips] - 1.0)
+        return self.of_windows(bank, clips, positions, embed)
 
-    def timelines(self, bank: Bank, clips: np.ndarray) -> list[np.ndarray]:
+    def timelines(self, bank: Bank, clips: np.ndarray, embed: bool = False) -> list[np.ndarray]:
         """For each clip (moments, classes): a moment every `HOP` seconds, judged by the windows centred on it."""
         window = self._window
         slides = [_Slide(clip, *window.sliding(bank.frames[clip], span)) for clip in clips for span in window.spans]
@@ -92,7 +96,7 @@ class Scorer:
         owners = np.repeat([slide.clip for slide in slides], counts)
         spans = np.repeat([slide.span for slide in slides], counts)
         starts = np.concatenate([slide.starts for slide in slides])
-        scores = self.of_windows(bank, owners, window.positions(starts, spans))
+        scores = self.of_windows(bank, owners, window.positions(starts, spans), embed)
 
         lengths = len(window.spans)
         by_clip = np.split(scores, np.cumsum(counts)[lengths - 1 : -1 : lengths])

@@ -28,7 +28,7 @@ class STGCN(nn.Module):
 
     `layout` names the joints, `classes` is the number of logits, `dims` is 2 or 3 coordinates, and `people` is the
     most in one clip. Absent people, unseen joints and empty frames at the end never change the result.
-    `kinds` are the `Head`'s.
+    `kinds` are the `Head`'s. `details` is how many more features are taken from each node of the last block but one.
     """
 
     def __init__(
@@ -39,6 +39,7 @@ class STGCN(nn.Module):
         people: int = 1,
         architecture: Architecture | None = None,
         kinds: Sequence[int] = (),
+        details: int = 0,
     ) -> None:
         super().__init__()
         settings = architecture or Architecture()
@@ -57,8 +58,12 @@ class STGCN(nn.Module):
             fixed = FIXED[settings.graph](block_layout, settings.order)
             self.blocks.append(BLOCKS[settings.block](block_layout, fixed, channels, width, settings))
             channels = width
+
+        self._detailed_block = max(0, len(widths) - 2)
+        self.node_features = self.nodes.count_in(self._detailed_block) * widths[self._detailed_block]
+        self.details = nn.Linear(self.node_features, details) if details else None
         self.dropout = nn.Dropout(settings.dropout)
-        self.head = Head(channels, classes, kinds)
+        self.head = Head(channels + details, classes, kinds)
 
         # Time is halved by the stem, and wherever the width changes.
         halvings = 1 + sum(before != after for before, after in pairwise(widths))
@@ -70,6 +75,17 @@ class STGCN(nn.Module):
 
     def forward_features(self, keypoints: Tensor, bodies: Tensor | None = None) -> Tensor:
         """(clips, width). Only `bodies`, indices into clips x people, are computed; by default those present."""
+        if self.details is None:
+            return self._pooled(keypoints, bodies, with_nodes=False)
+        last, by_node = self.forward_both(keypoints, bodies)
+        return torch.cat([last, self.details(by_node)], 1)
+
+    def forward_both(self, keypoints: Tensor, bodies: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """The last block's features (clips, width), and what the details are made from (clips, `node_features`)."""
+        both = self._pooled(keypoints, bodies, with_nodes=True)
+        return both[:, : -self.node_features], both[:, -self.node_features :]
+
+    def _pooled(self, keypoints: Tensor, bodies: Tensor | None, with_nodes: bool) -> Tensor:
         x = self.features(keypoints.float())  # (clips, people, time, joints, channels)
         x = self.nodes.from_joints(x)  # by default the nodes are the joints
         clips, people, time = x.shape[:3]
@@ -88,11 +104,15 @@ class STGCN(nn.Module):
             x = self.stem(x)  # (bodies, time / 2, nodes, width)
         x = x + self.embedding.to(x.dtype)  # tells the nodes apart
         mask = mask.to(x.dtype)
+        by_node = []
         for index, block in enumerate(self.blocks):
             x = self.nodes.entering(index, x)  # by default they stay the same
             x, mask = block(x, mask)  # a wider block has half the time
+            if with_nodes and index == self._detailed_block:
+                by_node.append(mean_over_time(x, time_shares(mask)).float().flatten(1))  # (bodies, nodes x width)
 
         by_body = mean_over_time(x, time_shares(mask)).float().mean(1)  # (bodies, width)
+        by_body = torch.cat([by_body, *by_node], 1)
         return _mean_over_people(by_body, mask, bodies, clips, people)  # (clips, width)
 
     def graphs(self) -> list[Graph]:

@@ -1,9 +1,16 @@
 """What `train` and `evaluate` measured, as text for a terminal. No figure says more than its clips can."""
 
-from stgcn.text import table
+from collections.abc import Sequence
+
+from stgcn.labels import UNKNOWN
+from stgcn.text import printable, some, table
+from stgcn.timeline.agreement import OVERLAPS, Agreement
 from stgcn.training.evaluation import Evaluation
+from stgcn.training.lessons import ENOUGH_CLIPS, Lesson
 from stgcn.training.tally import Tally
 from stgcn.training.trained import Trained
+
+_MOST_LESSONS = 30
 
 
 def trained_text(trained: Trained) -> str:
@@ -12,11 +19,44 @@ def trained_text(trained: Trained) -> str:
     return f"{trained.weights} (validation top-1 {trained.validation})"
 
 
+def lesson_lines(lessons: Sequence[Lesson]) -> list[str]:
+    """One for each class; of many, only for those that need more clips."""
+    if len(lessons) <= _MOST_LESSONS:
+        return list(map(_lesson_text, lessons))
+    weak = [lesson for lesson in lessons if lesson.needs_more_clips]
+    lines = list(map(_lesson_text, weak[:_MOST_LESSONS]))
+    return [f"Of the {len(lessons)} classes, {len(weak)} need more clips.", *lines]
+
+
+def _lesson_text(lesson: Lesson) -> str:
+    sentences = [f"{printable(lesson.label)}: {_clips(lesson.clips)}"]
+    if lesson.checked:
+        sentences.append(f"Right when left out of training: {lesson.checked}")
+    else:
+        sentences.append("None could be left out to check it")
+    if lesson.mistaken_for:
+        sentences.append(
+            f"Confused with {some([f'{label} ({count})' for label, count in lesson.mistaken_for.items()], 3)}"
+        )
+    if lesson.resembles:
+        sentences.append(f"It looks like {printable(lesson.resembles)}, so each may be taken for the other")
+
+    if lesson.clips < ENOUGH_CLIPS:
+        sentences.append(f"More clips are needed: {ENOUGH_CLIPS} or more, of several people if you can")
+    elif lesson.needs_more_clips:
+        sentences.append("More clips are needed")
+    elif lesson.checked:
+        sentences.append("That is enough for people and views like these")
+    return ". ".join(sentences) + "."
+
+
 def evaluation_text(evaluation: Evaluation) -> str:
     paragraphs = [_class_table(evaluation)]
     if evaluation.mistakes():
         paragraphs.append(_mistakes_table(evaluation))
-    paragraphs.append("\n".join([_headline(evaluation), *_overlap_lines(evaluation)]))
+    paragraphs.append("\n".join([_headline(evaluation), *_closed_lines(evaluation), *_overlap_lines(evaluation)]))
+    if evaluation.timeline:
+        paragraphs += [_timeline_table(evaluation.timeline), _timeline_headline(evaluation.timeline)]
     return "\n\n".join(paragraphs)
 
 
@@ -39,6 +79,30 @@ def _headline(evaluation: Evaluation) -> str:
     if all(tally.percentage for tally in evaluation.class_tallies.values()):
         figures.append(f"mean over classes {evaluation.class_mean:.1%}")
     return f"{_clips(evaluation.clips)}: {', '.join(figures)}"
+
+
+def _closed_lines(evaluation: Evaluation) -> list[str]:
+    if not evaluation.too_unsure:
+        return []
+    return [f"Each clip was given its best class. `classify` would call {evaluation.too_unsure} of them unknown."]
+
+
+def _timeline_table(timeline: Agreement) -> str:
+    rows = []
+    for label, figures in timeline.per_class().items():
+        frames = "" if figures["frame_accuracy"] is None else f"{figures['frame_accuracy']:.2f}"
+        f1s = [f"{figures[f'f1_{overlap}']:.2f}" if label != UNKNOWN else "" for overlap in OVERLAPS]
+        rows.append((label, figures.get("segments", ""), figures.get("predicted", ""), frames, *f1s))
+    return table(
+        ("in whole recordings", "segments", "predicted", "frames", *(f"F1@{overlap}" for overlap in OVERLAPS)), rows
+    )
+
+
+def _timeline_headline(timeline: Agreement) -> str:
+    f1s = ", ".join(f"{timeline.f1(overlap):.2f}" for overlap in OVERLAPS)
+    overlaps = ", ".join(map(str, OVERLAPS))
+    frames = f"frame accuracy {timeline.frame_accuracy:.1%}, kappa {timeline.kappa:.2f}"
+    return f"Timelines: {frames}, segment F1 {f1s} at {overlaps}% overlap"
 
 
 def _overlap_lines(evaluation: Evaluation) -> list[str]:

@@ -1,8 +1,8 @@
-"""Results as files for other programs: CSV, WebVTT and keypoints."""
+"""Results as files for other programs: CSV, WebVTT, keypoints and embeddings."""
 
 import html
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +10,10 @@ import numpy as np
 from stgcn.datasets.people import usual_place
 from stgcn.files import atomic, write_text
 from stgcn.text import printable, write_csv
-from stgcn.timeline.results import Result
+from stgcn.timeline.results import Result, Total
 
 _COLUMNS = ("video", "person", "start", "end", "label", "score", "repetitions")
+_SUMMARY_COLUMNS = ("video", "person", *Total._fields)
 
 
 def write_segments(results: Iterable[Result], path: Path, with_places: bool = False) -> None:
@@ -55,14 +56,45 @@ def write_keypoints(result: Result, path: Path) -> None:
         ids.append(np.full(len(person.skeletons), person.id))
         times.append(person.skeletons.times)
         poses.append(person.skeletons.keypoints[:, 0])
+    joints = np.array(result.layout.joints)
+    _write_arrays(
+        path, id=np.concatenate(ids), time=np.concatenate(times), keypoints=np.concatenate(poses), joints=joints
+    )
+
+
+def write_embeddings(results: Sequence[Result], path: Path, width: int) -> None:
+    """An `.npz` of `people` and `segments`, each (rows, `width`), beside arrays that say what each row is of."""
+    people = [(result, person) for result in results for person in result.people]
+    segments = [(result, person, part) for result, person in people for part in person.segments]
+    _write_arrays(
+        path,
+        people=np.array([person.embedding for _, person in people], np.float32).reshape(-1, width),
+        people_video=np.array([result.source for result, _ in people], str),
+        people_id=np.array([person.id for _, person in people], int),
+        people_label=np.array([person.label for _, person in people], str),
+        segments=np.array([part.embedding for *_, part in segments], np.float32).reshape(-1, width),
+        segments_video=np.array([result.source for result, *_ in segments], str),
+        segments_id=np.array([person.id for _, person, _ in segments], int),
+        segments_label=np.array([part.label for *_, part in segments], str),
+        segments_start=np.array([part.start for *_, part in segments], float),
+        segments_end=np.array([part.end for *_, part in segments], float),
+    )
+
+
+def write_summary(results: Iterable[Result], path: Path) -> None:
+    """A row for each video, person and action; a video with nobody in it has one row with just its name."""
+    rows: list[Sequence[object]] = []
+    for result in results:
+        video = _as_found_from(path.parent, Path(result.source))
+        rows += [(video, person.id, *total) for person in result.people for total in person.totals()]
+        if not result.people:
+            rows.append([video] + [None] * (len(_SUMMARY_COLUMNS) - 1))
+    write_csv(path, _SUMMARY_COLUMNS, rows)
+
+
+def _write_arrays(path: Path, **arrays: np.ndarray) -> None:
     with atomic(path) as partial, partial.open("wb") as file:
-        np.savez(
-            file,
-            id=np.concatenate(ids),
-            time=np.concatenate(times),
-            keypoints=np.concatenate(poses),
-            joints=result.layout.joints,
-        )
+        np.savez(file, allow_pickle=False, **arrays)
 
 
 def _as_found_from(folder: Path, video: Path) -> str:

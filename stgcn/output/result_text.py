@@ -5,9 +5,11 @@ from typing import Any
 from stgcn.text import printable, table
 from stgcn.timeline.results import Result, Sighting
 
+_LONG = 30.0  # seconds from which a video's totals are printed
+
 
 def result_text(result: Result) -> str:
-    """The video's label, then a row for each segment."""
+    """The video's label, then a row for each segment; and for a long video, the totals."""
     verdict = f"{result.label} ({result.score:.0%})" if result.label else "nobody seen"
     headline = printable(f"{result.source}: {verdict}")
     rows = []
@@ -18,7 +20,26 @@ def result_text(result: Result) -> str:
     if not rows:
         return headline
     counts = "repetitions" if any(row[-1] for row in rows) else ""
-    return headline + "\n" + table(("  person", "start", "end", "label", "score", counts), rows)
+    text = headline + "\n" + table(("  person", "start", "end", "label", "score", counts), rows)
+    return f"{text}\n\n{_totals_table(result, counts)}" if result.duration >= _LONG else text
+
+
+def _totals_table(result: Result, counts_heading: str) -> str:
+    rows = []
+    for person in result.people:
+        for total in person.totals():
+            time = _clock(total.seconds)
+            rows.append(
+                (f"  #{person.id}", total.label, time, f"{total.share:.0%}", total.bouts, total.repetitions or "")
+            )
+    return table(("  person", "in all", "time", "share", "bouts", counts_heading), rows)
+
+
+def _clock(seconds: float) -> str:
+    """Such as 0:04.2, or 1:02:04.2."""
+    minutes, tenths = divmod(round(10 * seconds), 600)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{tenths / 10:04.1f}" if hours else f"{minutes}:{tenths / 10:04.1f}"
 
 
 def change_text(time: float, person: Sighting) -> str:

@@ -39,7 +39,7 @@ class Takes:
         self._folder = folder
         self._takes = [_Take(label, seconds)] * count
         if label.lower() != NOTHING and not visible_files(folder / NOTHING):
-            self._takes.append(_Take(NOTHING, 2 * seconds))  # one class alone teaches nothing
+            self._takes.append(_Take(NOTHING, 2 * seconds))  # shows what the gesture is not
         self._saved = 0
         self._start: float | None = None
         self._file = ExitStack()
@@ -52,6 +52,10 @@ class Takes:
         if self._saved < len(self._takes):
             self._file.__exit__(GeneratorExit, GeneratorExit(), None)  # as after an error, so that nothing is kept
             log.warning(f"Stopped with {self._saved} of {len(self._takes)} takes saved")
+
+    @property
+    def has_saved(self) -> bool:
+        return self._saved > 0
 
     def take(self, frame: Frame) -> str | None:
         """What to tell the performer now; None once every take is saved."""

@@ -10,10 +10,10 @@ from stgcn.skeleton.identities import MEMORY
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
 from stgcn.timeline.decisions import Decider
-from stgcn.timeline.pairs import neighbours, together
 from stgcn.timeline.results import FrameResult, Sighting
 from stgcn.tracks.linking import BRIEFEST
 from stgcn.tracks.main_people import by_prominence
+from stgcn.tracks.pairs import neighbours, together
 from stgcn.video.frame import Frame
 from stgcn.video.pace import Pace
 from stgcn.windows.bank import Bank

@@ -1,14 +1,15 @@
-"""Scores for each moment of one person's track."""
+"""Scores and embeddings for each moment of one person's track."""
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from stgcn.network.scoring import Scorer
 from stgcn.skeleton.sequence import RATE, Skeletons
-from stgcn.timeline.pairs import ALONE, commonest, neighbours, together
 from stgcn.timeline.segments import runs
+from stgcn.tracks.pairs import ALONE, commonest, neighbours, together
 from stgcn.windows.bank import Bank
 from stgcn.windows.sampling import HOP
 
@@ -18,22 +19,36 @@ _LONGEST_WHOLE_CLIP = 3  # times a typical training clip; along a longer track, 
 _ONLY_CLIP = np.zeros(1, int)
 
 
-def moment_scores(scorer: Scorer, track: Skeletons, others: Sequence[Skeletons]) -> np.ndarray:
-    """(moments, classes), one every `HOP` seconds from the track's start. `others` are the recording's other people."""
+class Moments(NamedTuple):
+    """One every `HOP` seconds from a track's start. Both are all 0 where nobody is seen."""
+
+    scores: np.ndarray  # (moments, classes)
+    embeddings: np.ndarray  # (moments, width)
+
+
+def moments_of(scorer: Scorer, track: Skeletons, others: Sequence[Skeletons]) -> Moments:
+    """`others` are the recording's other people."""
+    rows = _scores_and_embeddings(scorer, track, others)
+    classes = len(scorer.model.labels)
+    return Moments(rows[:, :classes].astype(float), rows[:, classes:])
+
+
+def _scores_and_embeddings(scorer: Scorer, track: Skeletons, others: Sequence[Skeletons]) -> np.ndarray:
     window = scorer.model.description.window
     frames = track.regular_length
     partners = partners_of(scorer, track, others)
     if window.sampling == "whole_clip" and frames <= _LONGEST_WHOLE_CLIP * window.seconds * RATE:
         bank = _bank(scorer, together(_cut(track, 0, frames), others, commonest(partners)))
-        return scorer.of_whole_clips(bank, _ONLY_CLIP).repeat(len(partners), axis=0)
+        return scorer.of_whole_clips(bank, _ONLY_CLIP, embed=True).repeat(len(partners), axis=0)
 
     margin = math.ceil(window.seconds / HOP)  # moments of context on either side of a piece
     parts = []
     for start, end in _pieces(partners):
         first = max(0, start - margin)
         piece = _cut(track, first * _FRAMES_A_MOMENT, min(frames, (end + margin) * _FRAMES_A_MOMENT))
-        (scores,) = scorer.timelines(_bank(scorer, together(piece, others, partners[start])), _ONLY_CLIP)
-        parts.append(scores[start - first : end - first])
+        bank = _bank(scorer, together(piece, others, partners[start]))
+        (rows,) = scorer.timelines(bank, _ONLY_CLIP, embed=True)
+        parts.append(rows[start - first : end - first].astype(np.float32))
     return np.concatenate(parts)
 
 

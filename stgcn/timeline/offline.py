@@ -1,5 +1,6 @@
 """Labelling whole tracks: each person's segments and main action, and the recording's."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from stgcn.network.model import Model
 from stgcn.network.scoring import Scorer
 from stgcn.skeleton.sequence import Skeletons
 from stgcn.timeline.decisions import Decider
-from stgcn.timeline.moments import moment_scores
+from stgcn.timeline.moments import moments_of
 from stgcn.timeline.repetitions import count_repetitions
 from stgcn.timeline.results import Person, Result, Segment
 from stgcn.timeline.segments import segments_of
@@ -33,11 +34,30 @@ def label_tracks(scorer: Scorer, decider: Decider, tracks: Tracks, source: str, 
 def _person(scorer: Scorer, decider: Decider, tracks: Tracks, id: int) -> Person:
     track = tracks.people[id]
     others = [other for other in tracks.people.values() if other is not track]
-    timeline = moment_scores(scorer, track, others)
-    segments = [_counted(segment, track, scorer.model) for segment in segments_of(track, timeline, HOP, decider)]
-    scores = decider.pooled(timeline)
+    moments = moments_of(scorer, track, others)
+    importance = decider.importance(moments.scores)
+    segments = []
+    for segment in segments_of(track, moments.scores, HOP, decider):
+        embedding = _embedding(moments.embeddings[_moments_in(segment, track, len(importance))])
+        segments.append(replace(_counted(segment, track, scorer.model), embedding=embedding))
+
+    scores = decider.pooled(moments.scores)
     label, score = _main_action(decider, scores, segments)
-    return Person(id, label, score, decider.ranked(scores), segments, track)
+    embedding = _embedding(moments.embeddings, importance)
+    return Person(id, label, score, decider.ranked(scores), segments, track, embedding)
+
+
+def _moments_in(segment: Segment, track: Skeletons, count: int) -> slice:
+    """At least one."""
+    first = min(math.ceil((segment.start - track.times[0]) / HOP), count - 1)
+    end = math.ceil((segment.end - track.times[0]) / HOP)
+    return slice(first, max(end, first + 1))
+
+
+def _embedding(by_moment: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """Their mean, at a length of 1, so that the dot product of two is their cosine."""
+    total = by_moment.sum(0) if weights is None else weights.astype(np.float32) @ by_moment
+    return total / max(float(np.linalg.norm(total)), 1e-30)
 
 
 def _main_action(decider: Decider, scores: np.ndarray, segments: list[Segment]) -> tuple[str, float]:

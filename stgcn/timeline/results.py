@@ -1,7 +1,8 @@
 """What the recogniser returns. Times are the recording's own seconds, and keypoints are in its pixels."""
 
-from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,18 +15,36 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Segment:
-    """`repetitions` is None unless the label is an exercise that is counted."""
+    """`repetitions` is None unless the label is an exercise that is counted.
+
+    `embedding` is a vector of length 1 that is near to those of like motion, under the same weights.
+    """
 
     start: float
     end: float
     label: str
     score: float
     repetitions: int | None = None
+    embedding: np.ndarray | None = field(default=None, repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("start", "end", "label", "score", "repetitions")}
+
+
+class Total(NamedTuple):
+    """All of one person's segments of one label."""
+
+    label: str
+    seconds: float
+    share: float
+    """Of the time in which they are seen."""
+    bouts: int
+    repetitions: int | None
 
 
 @dataclass(frozen=True)
 class Person:
-    """One person through a whole recording. `label` is their main action."""
+    """One person through a whole recording. `label` is their main action, which counts most in their `embedding`."""
 
     id: int
     label: str
@@ -33,9 +52,25 @@ class Person:
     scores: dict[str, float]
     segments: list[Segment]
     skeletons: Skeletons = field(repr=False, compare=False)
+    embedding: np.ndarray | None = field(default=None, repr=False, compare=False)
+
+    def totals(self) -> list[Total]:
+        """The longest first."""
+        by_label = defaultdict(list)
+        for segment in self.segments:
+            by_label[segment.label].append(segment)
+        seen_for = sum(segment.end - segment.start for segment in self.segments)
+
+        totals = []
+        for label, bouts in by_label.items():
+            seconds = sum(bout.end - bout.start for bout in bouts)
+            share = seconds / seen_for if seen_for else 0.0
+            counts = [bout.repetitions for bout in bouts if bout.repetitions is not None]
+            totals.append(Total(label, round(seconds, 3), round(share, 4), len(bouts), sum(counts) if counts else None))
+        return sorted(totals, key=lambda total: -total.seconds)
 
     def to_dict(self) -> dict[str, Any]:
-        segments = [asdict(segment) for segment in self.segments]
+        segments = [segment.to_dict() for segment in self.segments]
         return {"id": self.id, "label": self.label, "score": self.score, "segments": segments}
 
 

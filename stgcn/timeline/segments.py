@@ -9,10 +9,8 @@ from stgcn.skeleton.sequence import Skeletons
 from stgcn.timeline.decisions import Decider
 from stgcn.timeline.results import Segment
 
-_SWITCH = 2.2  # nats that a change of label costs: less than a clear one-second event gains
 _SCORE_FLOOR = 0.02  # added to every score, so that no single moment can rule a label out
 _ABSENCE = 1.3  # seconds out of sight that end a segment
-_PASSAGE = 1.0  # seconds; less `unknown` than this is just the way from one action to the next
 _STRICTNESS = 1.5  # a segment holds one action, so its score is not diluted as a whole clip's is
 
 
@@ -28,20 +26,20 @@ def segments_of(track: Skeletons, timeline: np.ndarray, hop: float, decider: Dec
         edges[0] = arrival
         edges[-1] = departure + track.interval
         for start, end in runs(labels):
-            _, score = decider.decide(_mean(scores[start:end]))
+            score = decider.score_of(labels[start], _mean(scores[start:end]))
             segments.append(Segment(float(edges[start]), float(edges[end]), labels[start], score))
     return segments
 
 
-def steady_path(timeline: np.ndarray) -> np.ndarray:
-    """The class for each moment that best trades fit against changes (Viterbi)."""
-    fit = np.log(timeline + _SCORE_FLOOR)
+def steady_path(timeline: np.ndarray, switch: float, head_starts: np.ndarray | float = 0.0) -> np.ndarray:
+    """The class for each moment that best trades fit against changes, each of which costs `switch` nats (Viterbi)."""
+    fit = np.log(timeline + _SCORE_FLOOR) + head_starts
     stayed = np.ones(fit.shape, bool)  # whether the best path to a class came from that class...
     leader = np.zeros(len(fit), int)  # ...or else from this one
     best = fit[0]
     for moment in range(1, len(fit)):
         leader[moment] = best.argmax()
-        by_switching = best.max() - _SWITCH
+        by_switching = best.max() - switch
         stayed[moment] = best >= by_switching
         best = np.maximum(best, by_switching) + fit[moment]
 
@@ -67,14 +65,19 @@ def _visits(track: Skeletons) -> list[tuple[float, float]]:
 def _steady_labels(scores: np.ndarray, hop: float, decider: Decider) -> np.ndarray:
     """A label for each moment of one visit."""
     labels = np.empty(len(scores), object)
-    for start, end in runs(steady_path(scores)):
-        labels[start:end], _ = decider.decide(_mean(scores[start:end]), _STRICTNESS)
+    smoothing = decider.smoothing
+    odds = np.exp(decider.head_starts)
+    for start, end in runs(steady_path(scores, smoothing.switch, decider.head_starts)):
+        labels[start:end], _ = decider.decide(_mean(scores[start:end]) * odds, _STRICTNESS)
+    for start, end in runs(labels):
+        if (end - start) * hop < smoothing.shortest and end - start < len(labels):
+            labels[start:end] = UNKNOWN
     stretches = runs(labels)
     if len(stretches) == 1:
         return labels
     for start, end in stretches:
-        is_brief = (end - start) * hop <= _PASSAGE
-        if labels[start] == UNKNOWN and is_brief and not decider.is_unwanted(_mean(scores[start:end]), _STRICTNESS):
+        is_brief = (end - start) * hop <= smoothing.passage
+        if labels[start] == UNKNOWN and is_brief and not decider.is_ruled_out(_mean(scores[start:end]), _STRICTNESS):
             labels[start:end] = labels[start - 1 if start else end]
     return labels
 

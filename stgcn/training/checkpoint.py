@@ -25,6 +25,10 @@ class Progress:
     best_top1: float | None = None
     """On validation, of the best weights of the last stage that had any."""
     metrics: list[dict[str, Any]] = field(default_factory=list)
+    calibration: dict[str, Any] = field(default_factory=dict)
+    """Changes to the weights' description, fitted on validation before any refit."""
+    answers: list[tuple[str, str]] = field(default_factory=list)
+    """Each validation clip's label, and the answer that it got then."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,6 +24,11 @@ _STILL = 0.12  # in body sizes: a class is still when no joint of its typical cl
 _QUIET_SALIENCE = 0.15
 
 
+def is_background(label: str) -> bool:
+    """Whether a class's name says that it is no action."""
+    return label_key(label) in _BACKGROUND
+
+
 def mirrorable(examples: Examples, labels: Sequence[str], layout: Layout) -> np.ndarray:
     """For each class, whether a mirror image is still that class: not if it names a side, or turns into another."""
     windows, targets = examples
@@ -56,6 +61,6 @@ def quiet_salience(examples: Examples, labels: Sequence[str]) -> dict[str, float
     salience = {}
     for target, label in enumerate(labels):
         is_still = liveliest[examples.targets == target].median() < _STILL
-        if is_still or label_key(label) in _BACKGROUND:
+        if is_still or is_background(label):
             salience[label] = _QUIET_SALIENCE
     return salience

@@ -23,6 +23,10 @@ _LISTS = ("inputs", "learn", "widths")
 class Config(Architecture, Window, Augmentation):
     """docs/training.md explains each field. `recipe` fills in from the data whatever a user leaves out."""
 
+    add: bool = False
+    tune: Literal["auto", "head", "network"] = "auto"
+    open_set: Literal["auto"] | bool = "auto"
+    pairs: Literal["auto"] | bool = "auto"
     joints: Literal["auto", "all", "body13"] = "auto"
     steps: int = Field(4000, ge=1)
     """Those of the first stage; but where `epochs` is set, those of the whole run."""

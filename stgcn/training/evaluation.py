@@ -8,13 +8,15 @@ import numpy as np
 
 from stgcn.labels import UNKNOWN
 from stgcn.text import write_csv
-from stgcn.training.charts import draw_confusion
+from stgcn.timeline.agreement import Agreement
+from stgcn.training.charts import draw_confusion, draw_timelines
 from stgcn.training.tally import Tally
 
 NOBODY = "(nobody)"
 """The guess for a clip in which no pose was found."""
 CONFUSION_FILE = "confusion.png"
 SCORES_FILE = "scores.csv"
+TIMELINE_FILE = "timeline.png"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,10 @@ class Evaluation:
     copied: np.ndarray
     """For weights that keep no such record: whether the dataset has the clip in its training split too."""
     unreadable: tuple[str, ...] = ()
+    too_unsure: int = 0
+    """In a closed benchmark each clip gets its best class. `classify` would call so many of them `unknown`."""
+    timeline: Agreement | None = None
+    """Of the whole recordings, if the clips are stretches of any."""
 
     @property
     def clips(self) -> int:
@@ -39,13 +45,13 @@ class Evaluation:
 
     @property
     def correct(self) -> np.ndarray:
-        return (self.truths == self.guesses) & (self.guesses != UNKNOWN)
+        return np.asarray(self.truths == self.guesses)
 
     @property
     def in_top5(self) -> np.ndarray:
         best = np.argsort(-self.scores, axis=1)[:, :5]
         is_among_best = (np.array(self.labels, object)[best] == self.truths[:, None]).any(1)
-        return is_among_best & ~np.isin(self.guesses, (NOBODY, UNKNOWN))
+        return self.correct | (is_among_best & ~np.isin(self.guesses, (NOBODY, UNKNOWN)))
 
     @property
     def top1(self) -> float:
@@ -102,10 +108,16 @@ class Evaluation:
             figures["not_in_training"] = _figures(self.not_in_training)
         figures["no_pose"] = int(np.sum(self.guesses == NOBODY))
         figures["mistakes"] = self.mistakes()
+        if self.too_unsure:
+            figures["too_unsure"] = self.too_unsure
+        if self.timeline:
+            figures["timeline"] = self.timeline.to_dict()
         return figures
 
     def write(self, folder: Path) -> None:
-        """The confusion matrix, and each clip's scores."""
+        """The confusion matrix, each clip's scores, and any timelines."""
+        if self.timeline:
+            draw_timelines(self.timeline, folder / TIMELINE_FILE)
         rows = self._in_order(self.truths)
         columns = self._in_order(np.concatenate([self.truths, self.guesses]))
         counts = np.zeros((len(rows), len(columns)), int)

@@ -5,12 +5,15 @@ from torch import Tensor
 
 from stgcn.errors import InputError
 from stgcn.files import PathLike
+from stgcn.labels import UNKNOWN
 from stgcn.network.model import Model
 from stgcn.training.config import Chosen
 
+_MANY_ROWS = 30  # of a head
 
-def given_start(weights: PathLike, chosen: Chosen) -> Model:
-    """The weights that a user named, which a config must not contradict."""
+
+def given_start(weights: PathLike | None, chosen: Chosen) -> Model:
+    """The weights that a user named or is adding to, which a config must not contradict."""
     start = Model.load(weights)
     if reshaped := _reshaping_keys(start, chosen):
         raise InputError(start.source, f"has its own {', '.join(reshaped)}; leave that out of the config")
@@ -27,18 +30,35 @@ def default_start(chosen: Chosen) -> Model | None:
     return start
 
 
+def knows_many_actions(start: Model | None) -> bool:
+    """Whether its features will tell new actions apart as they are, and its exemplars show what else there is."""
+    if start is None or start.exemplars is None:
+        return False
+    return UNKNOWN in start.labels and len(start.description.row_labels) >= _MANY_ROWS
+
+
 def inherit(model: Model, start: Model) -> None:
     """Give `model` every trained tensor of `start` that fits it; the head only if all of its classes are kept."""
     own = model.network.state_dict()
+    has_the_same_rows = (start.labels, start.description.kinds) == (model.labels, model.description.kinds)
     keeps_every_class = set(start.labels) <= set(model.labels)
     inherited = {}
     for name, tensor in start.network.state_dict().items():
-        if name.startswith("head."):
+        if name.startswith("head.") and not has_the_same_rows:
             if keeps_every_class:
                 inherited[name] = _rows_by_label(own[name], model, tensor, start)
         elif name in own and own[name].shape == tensor.shape:
             inherited[name] = tensor
+        elif name == "stem.layer.weight" and model.network.features.partner:
+            inherited[name] = _blind_to_a_partner(tensor, model.description.dims)
     model.network.load_state_dict(inherited, strict=False)
+
+
+def _blind_to_a_partner(stem: Tensor, dims: int) -> Tensor:
+    """A one-person stem, with zeros for the way to a partner, which comes just before "seen" in each of two frames."""
+    by_frame = stem.unflatten(1, (2, -1))
+    zeros = by_frame.new_zeros(len(stem), 2, dims)
+    return torch.cat([by_frame[..., :-1], zeros, by_frame[..., -1:]], -1).flatten(1)
 
 
 def _rows_by_label(own: Tensor, model: Model, trained: Tensor, start: Model) -> Tensor:

@@ -5,6 +5,7 @@ import logging
 import math
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -14,10 +15,13 @@ from tqdm import tqdm
 
 from stgcn import cluster
 from stgcn.errors import InputError, StgcnError
+from stgcn.network.model import Description
 from stgcn.network.scoring import Scorer
 from stgcn.parallel import progress
+from stgcn.training.calibration import calibration
 from stgcn.training.checkpoint import Checkpoint, Progress, Tensors, optimiser_tensors, restore_optimiser
 from stgcn.training.label_propagation import confident, embed, propagate_labels
+from stgcn.training.lessons import answers_of
 from stgcn.training.plan import Plan
 from stgcn.training.run import Run
 from stgcn.training.scoring import shared_scores
@@ -69,6 +73,9 @@ class Loop:
                 while self.progress.step < stage.end:
                     self._train_to_next_report(stage, bar)
         self._go_back_to_best()
+        if plan.stages[-1].kind is not Kind.REFIT:
+            self._calibrate()
+        plan.model.description = self._calibrated()
 
     def final_validation(self) -> Tally | None:
         """How the finished weights did on validation; None if they were never measured."""
@@ -82,7 +89,7 @@ class Loop:
         clips = np.concatenate([plan.training, plan.unlabelled])
         scorer = Scorer(plan.model, self.device, required=self._required)
         embeddings = embed(scorer, self._stepper.bank, clips, mirror=bool(plan.mirrorable.all()))
-        beliefs = propagate_labels(embeddings, plan.targets[clips], len(plan.model.labels))
+        beliefs = propagate_labels(embeddings, plan.targets[clips], plan.targets[plan.training].max() + 1)
         return beliefs[len(plan.training) :]
 
     def _begin(self, stage: Stage) -> None:
@@ -91,8 +98,19 @@ class Loop:
             guesses = cluster.on_first(lambda: confident(self.beliefs(), stage.trusted_share))
             self._targets[self._plan.unlabelled] = guesses
         elif stage.kind is Kind.REFIT:
+            self._calibrate()
             with tqdm.external_write_mode():
                 log.info(f"Validation before the refit, which trains on those clips too: {self._best_validation()}")
+
+    def _calibrate(self) -> None:
+        """While the validation clips are still unseen."""
+        plan = self._plan
+        self.progress.calibration = cluster.on_first(lambda: calibration(plan, self.device))
+        calibrated = replace(plan.model, description=self._calibrated())
+        self.progress.answers = cluster.on_first(lambda: answers_of(calibrated, plan, plan.validation, self.device))
+
+    def _calibrated(self) -> Description:
+        return Description(**self._plan.model.description.model_dump() | self.progress.calibration)
 
     def _choose_clips(self, stage: Stage) -> None:
         plan = self._plan

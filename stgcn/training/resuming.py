@@ -11,9 +11,9 @@ from stgcn.network.model import Model
 from stgcn.settings import Settings
 from stgcn.training.config import Chosen, Config, read_config
 from stgcn.training.joints import can_be_cut
-from stgcn.training.plan import UsableClips
 from stgcn.training.recipe import steps_per_epoch
 from stgcn.training.run import Run
+from stgcn.training.usable import UsableClips
 
 
 class _Origin(Settings):
@@ -79,6 +79,10 @@ def resumed_settings(run: Run, store: Store, chosen: Chosen, weights: PathLike |
             per_epoch = steps_per_epoch(len(UsableClips.of(store).labelled), Config(**recorded).batch)
             asked["steps"] = asked.pop("epochs") * per_epoch
 
+    if "tune" not in recorded:  # nor did it fit a head alone, or learn `unknown`
+        recorded |= {"tune": "network", "open_set": False}
+    asked = {key: value for key, value in asked.items() if value != "auto" or key not in ("tune", "open_set")}
+
     before = Config(**recorded)
     if changed := [key for key, value in asked.items() if getattr(before, key) != value]:
         raise InputError(run.folder, f"was started with another {', '.join(changed)}; resume it as it was")
@@ -110,6 +114,8 @@ def _aspects(store: Store) -> dict[str, str]:
         "layout": [store.layout.joints, store.layout.bones, store.layout.anatomy.centre, store.layout.anatomy.scale],
         "timing": [store.timed, store.frames.tolist()],
     }
+    if store.recordings:
+        contents["background"] = [store.partly_labelled, [recording.rows for recording in store.recordings]]
     return {aspect: hashlib.sha256(json.dumps(content).encode()).hexdigest() for aspect, content in contents.items()}
 
 

@@ -14,12 +14,16 @@ from stgcn import cluster
 from stgcn.cuda_graphs import CudaGraphRunner, can_capture
 from stgcn.devices import CPU, autocast, fast_precision, leave_device, proven_device, seeded, send
 from stgcn.errors import StgcnError
+from stgcn.labels import UNKNOWN
+from stgcn.training.drawing import balanced, random_windows
 from stgcn.training.optimiser import Optimiser
 from stgcn.training.plan import Plan
 from stgcn.windows.augment import Augmenter
 from stgcn.windows.bank import Bank, present_bodies
 
 _WARM_UP_SHARE = 0.05  # of a stage's steps
+_MOST_BACKGROUND = 0.4  # of the windows
+_MADE_UP_SHARE = 0.25  # of a batch
 _TRIAL_CLIPS = 4  # how many are scored on both a GPU and the CPU, before the GPU is trusted
 
 
@@ -55,16 +59,19 @@ class Stepper:
         self._learn = CudaGraphRunner(learner, learner.capturable, required, learner.state)
 
     def draw_from(self, clips: np.ndarray, targets: np.ndarray, emphasis: np.ndarray | float = 1.0) -> None:
-        """Train on `clips` from here on, each `emphasis` times as often. `targets` has a class for all of the bank.
-
-        Rare classes are drawn more often: all equally at `balance` 1.
-        """
-        odds = self._plan.odds[clips] * emphasis
-        class_totals = np.bincount(targets[clips], odds)
-        odds = odds / class_totals[targets[clips]] ** self._plan.config.balance
-        self._clips = clips
+        """Train on `clips`, each `emphasis` times as often, and on their background. `targets` is for all the bank."""
+        self._clips = self._plan.material.with_gaps(clips)
         self._targets = targets
-        self._cumulative_odds = np.cumsum(odds) / odds.sum()
+        odds = self._plan.material.odds[self._clips]
+        odds[: len(clips)] *= emphasis
+        chances = balanced(odds, targets[self._clips], self._plan.config.balance)
+
+        is_gap = self._plan.material.is_gap[self._clips]
+        if is_gap.any():  # background is many things, so it needs more than one class's share
+            frames = self._plan.bank.frames[self._clips]
+            share = min(frames[is_gap].sum() / frames.sum(), _MOST_BACKGROUND)
+            chances = np.where(is_gap, share / chances[is_gap].sum(), (1 - share) / chances[~is_gap].sum()) * chances
+        self._cumulative_odds = np.cumsum(chances)
 
     def __call__(self, step: int, rate: float) -> Tensor:
         """Take step number `step` at the learning rate `rate`. The loss is left on the device."""
@@ -81,16 +88,22 @@ class Stepper:
             raise StgcnError(f"the device {self.device} ran out of memory at step {step}; {advice}") from None
 
     def _draw(self, bank: Bank, device: torch.device, rng: np.random.Generator) -> _Batch:
-        config = self._plan.config
-        description = self._plan.model.description
-        count = self._plan.clips_per_step // cluster.size()
-        clips = self._clips[np.searchsorted(self._cumulative_odds[:-1], rng.random(count))]
-        positions = description.window.random(bank.frames[clips], config.speed, config.stutter, rng)
-        return _Batch(
-            windows=send(bank.gather(clips, positions, description.people), device),
-            labels=send(self._targets[clips], device),
-            bodies=present_bodies(bank.people[clips], description.people, device),
-        )
+        plan = self._plan
+        description = plan.model.description
+        count = plan.clips_per_step // cluster.size()
+        made_up_count = int(_MADE_UP_SHARE * count) if plan.made_up else 0
+
+        clips = self._clips[np.searchsorted(self._cumulative_odds[:-1], rng.random(count - made_up_count))]
+        windows = send(random_windows(bank, clips, description.window, description.people, plan.config, rng), device)
+        labels = self._targets[clips]
+        people = bank.people[clips]
+        if plan.made_up and made_up_count:
+            clips = rng.integers(len(plan.made_up.frames), size=made_up_count)
+            made_up = random_windows(plan.made_up, clips, description.window, description.people, plan.config, rng)
+            windows = torch.cat([windows, send(made_up, device)])
+            labels = np.concatenate([labels, np.full(made_up_count, plan.labels.index(UNKNOWN))])
+            people = np.concatenate([people, plan.made_up.people[clips]])
+        return _Batch(windows, send(labels, device), present_bodies(people, description.people, device))
 
     def _trial(self, device: torch.device) -> Tensor:
         """Logits of a few clips, from a copy of the network. On a GPU it takes a whole step too, to see that it can."""

@@ -7,6 +7,7 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from stgcn.network.model import Model
+from stgcn.training.lessons import Lesson
 from stgcn.training.tally import Tally
 
 
@@ -19,6 +20,8 @@ class Trained:
     parameters: int
     flops: int
     """Floating-point operations, two for a multiply-add, in one person's window."""
+    lessons: tuple[Lesson, ...] = ()
+    """One for each class that it was shown."""
 
     @property
     def validation_top1(self) -> float | None:

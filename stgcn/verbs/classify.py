@@ -12,7 +12,7 @@ from typing import Unpack
 from stgcn.errors import InputError, StgcnError, UsageError, WriteError, check_keywords
 from stgcn.files import PathLike, check_new
 from stgcn.output.destinations import Destinations, destinations
-from stgcn.output.exports import write_keypoints, write_segments, write_subtitles
+from stgcn.output.exports import write_embeddings, write_keypoints, write_segments, write_subtitles, write_summary
 from stgcn.pose.options import PoseKeywords, PoseOptions
 from stgcn.timeline.results import Result
 from stgcn.tracks.timing import WHOLE, Timing
@@ -24,11 +24,14 @@ def classify(
     *,
     weights: PathLike | None = None,
     labels: Sequence[str] | str | None = None,
+    threshold: float | None = None,
     start: float = 0.0,
     end: float = math.inf,
     speed: float = 1.0,
     save: PathLike | None = None,
     csv: PathLike | None = None,
+    summary: PathLike | None = None,
+    embeddings: PathLike | None = None,
     vtt: PathLike | None = None,
     keypoints: PathLike | None = None,
     overwrite: bool = False,
@@ -39,20 +42,21 @@ def classify(
     """Label video files, and folders of them.
 
     Args:
-        weights, labels, pose: As for `Recognizer`.
+        weights, labels, threshold, pose: As for `Recognizer`.
         start, end, speed: As for `Recognizer.classify`.
         save, vtt, keypoints: A file for the annotated video, the subtitles or the poses; a folder for several videos.
-        csv: One file for the segments of all of them.
+        csv, summary, embeddings: One file for all of them, with the segments, the totals or the vectors.
         overwrite: Replace results that exist. An input is never replaced.
         on_result: Called with each video's result, as soon as it is known.
         on_error: Called for each bad video, which stops no other. Without it, the errors are raised at the end.
     """
     check_keywords(pose, PoseKeywords.__annotations__, classify)
     timing = Timing(start, end, speed)
-    recognizer = Recognizer(weights, labels=labels, lazy=True, **pose)
+    recognizer = Recognizer(weights, labels=labels, threshold=threshold, lazy=True, **pose)
     errors: list[StgcnError] = []
     report = on_error or errors.append
-    jobs = _writable(destinations(_paths(inputs), save, vtt, keypoints), csv, weights, overwrite, report)
+    shared_files = [file for file in (csv, summary, embeddings) if file]
+    jobs = _writable(destinations(_paths(inputs), save, vtt, keypoints), shared_files, weights, overwrite, report)
 
     results = []
     with closing(recognizer.classify_each([job.video for job in jobs], timing)) as outcomes:
@@ -70,6 +74,10 @@ def classify(
     if csv and results:
         has_usual_ids = timing == WHOLE and replace(PoseOptions(**pose), device=None) == PoseOptions()
         write_segments(results, Path(csv), with_places=not has_usual_ids)
+    if summary and results:
+        write_summary(results, Path(summary))
+    if embeddings and results:
+        write_embeddings(results, Path(embeddings), recognizer.model.network.head.in_features)
     if errors:
         raise StgcnError("\n".join(map(str, errors)))
     return results
@@ -84,7 +92,7 @@ def _paths(inputs: PathLike | Sequence[PathLike]) -> list[Path]:
 
 def _writable(
     jobs: list[Destinations],
-    csv: PathLike | None,
+    shared_files: list[PathLike],
     weights: PathLike | None,
     overwrite: bool,
     report: Callable[[StgcnError], None],
@@ -92,8 +100,7 @@ def _writable(
     """Without the videos whose results would replace something. A place that cannot be written stops them all."""
     videos = {job.video.resolve() for job in jobs}
     files = [file for job in jobs for file in job.files]
-    if csv:
-        files.append(check_new(csv, overwrite, (weights, *videos)))
+    files += [check_new(file, overwrite, (weights, *videos)) for file in shared_files]
     for file, uses in Counter(file.resolve() for file in files).items():
         if uses > 1:
             raise UsageError(f"{file}: is named for two results; give each its own")

@@ -15,15 +15,16 @@ from stgcn.datasets.summary import skipped_lines
 from stgcn.devices import choose_device
 from stgcn.errors import InputError, check_keywords
 from stgcn.files import PathLike, check_new
-from stgcn.labels import label_key
+from stgcn.labels import UNKNOWN, label_key
 from stgcn.network.model import Model
 from stgcn.network.scoring import Scorer
 from stgcn.proving import is_named
 from stgcn.text import some
 from stgcn.timeline.decisions import Decider
 from stgcn.training.banks import banks_freed_on_error
-from stgcn.training.evaluation import CONFUSION_FILE, NOBODY, SCORES_FILE, Evaluation
+from stgcn.training.evaluation import CONFUSION_FILE, NOBODY, SCORES_FILE, TIMELINE_FILE, Evaluation
 from stgcn.training.scoring import ensemble_scores
+from stgcn.training.timelines import Timelines
 from stgcn.training.trained_on import are_in
 
 log = logging.getLogger(__name__)
@@ -35,6 +36,7 @@ def evaluate(
     data: PathLike | Store,
     *,
     weights: PathLike | Sequence[PathLike] | None = None,
+    threshold: float | None = None,
     output: PathLike | None = None,
     overwrite: bool = False,
     **reading: Unpack[ReadKeywords],
@@ -43,12 +45,14 @@ def evaluate(
 
     - `data` is a store, or anything that `preprocess` takes; `reading` are the options of `preprocess`.
     - `weights` is a file or a run's folder, by default the shipped weights. Several are averaged as an ensemble.
-    - `output` is a folder for the confusion matrix and each clip's scores, which `overwrite` lets replace others.
+    - `threshold` is as for `Recognizer`.
+    - `output` is a folder for the pictures and each clip's scores, which `overwrite` lets replace others.
     """
     check_keywords(reading, ReadKeywords.__annotations__, evaluate)
     if output:
         cluster.on_first(lambda: _check_output(Path(output), overwrite))
     models = _ensemble(weights)
+    decider = Decider(models[0].description, threshold=threshold)
     reading.setdefault("usual_protocol", models[0].description.protocol)
     options = ReadOptions.from_keywords(**reading)
     device = choose_device(options.pose.device)
@@ -60,15 +64,15 @@ def evaluate(
         if weights and "test" not in store.splits:
             _warn_of_missing_records(models)
         scorers = [Scorer(model, device, len(store) >= _BULK, is_named(options.pose.device)) for model in models]
-        evaluation = _evaluated(scorers, store, source)
+        evaluation = _evaluated(scorers, decider, store, source, may_be_closed=threshold is None)
     if output:
         cluster.on_first(lambda: evaluation.write(Path(output)))
     return evaluation
 
 
 def _check_output(folder: Path, overwrite: bool) -> None:
-    check_new(folder / CONFUSION_FILE, overwrite)
-    check_new(folder / SCORES_FILE, overwrite)
+    for name in CONFUSION_FILE, SCORES_FILE, TIMELINE_FILE:
+        check_new(folder / name, overwrite)
 
 
 def _ensemble(weights: PathLike | Sequence[PathLike] | None) -> list[Model]:
@@ -87,7 +91,9 @@ def _warn_of_missing_records(models: list[Model]) -> None:
             log.warning(f"{model.source} has no record of its training clips; any among these flatter the figures")
 
 
-def _evaluated(scorers: list[Scorer], store: Store, source: object) -> Evaluation:
+def _evaluated(
+    scorers: list[Scorer], decider: Decider, store: Store, source: object, may_be_closed: bool
+) -> Evaluation:
     models = [scorer.model for scorer in scorers]
     first = models[0]
     if store.protocol and first.description.protocol not in (None, store.protocol):
@@ -96,15 +102,34 @@ def _evaluated(scorers: list[Scorer], store: Store, source: object) -> Evaluatio
     truths = _truths(first, store, clips)
 
     scores = ensemble_scores(scorers, store, clips)
-    decider = Decider(first.description)
-    guesses = np.full(len(clips), NOBODY, object)
-    for place in np.flatnonzero(scores.any(1)):
-        guesses[place], _ = decider.decide(scores[place])
+    guesses = _guesses(decider, scores)
+    too_unsure = 0
+    if may_be_closed and _is_closed(first, store):
+        too_unsure = int(np.sum(guesses == UNKNOWN))
+        guesses = _guesses(Decider(first.description, threshold=0), scores)
+    timelines = Timelines(scorers, store, clips, truths.tolist())
+    timeline = timelines.agreement(decider) if len(timelines) else None
 
     trained_on, copied = _overlap(models, store, clips)
     if trained_on.any():
         log.warning(f"The weights were trained on {trained_on.sum()} of the {len(clips)} clips that are scored")
-    return Evaluation(first.labels, store.names[clips], truths, guesses, scores, trained_on, copied, store.unreadable)
+    names = store.names[clips]
+    return Evaluation(
+        first.labels, names, truths, guesses, scores, trained_on, copied, store.unreadable, too_unsure, timeline
+    )
+
+
+def _guesses(decider: Decider, scores: np.ndarray) -> np.ndarray:
+    guesses = np.full(len(scores), NOBODY, object)
+    for place in np.flatnonzero(scores.any(1)):
+        guesses[place], _ = decider.decide(scores[place])
+    return guesses
+
+
+def _is_closed(model: Model, store: Store) -> bool:
+    """Whether this is a benchmark: a dataset that holds clips out, and whose classes are just those of the weights."""
+    holds_out = bool({"test", "val"} & set(store.splits))
+    return holds_out and set(map(label_key, store.labels)) == set(map(label_key, model.labels)) - {UNKNOWN}
 
 
 def _clips_to_score(store: Store, source: object) -> np.ndarray:
@@ -124,10 +149,10 @@ def _clips_to_score(store: Store, source: object) -> np.ndarray:
 
 def _truths(model: Model, store: Store, clips: np.ndarray) -> np.ndarray:
     """Each clip's label, as the model spells it."""
-    spelling = {label_key(label): label for label in model.labels}
+    spelling = {label_key(label): label for label in (UNKNOWN, *model.labels)}
     respelt = np.array([spelling.get(label_key(label), label) for label in store.labels], object)
     truths = respelt[store.targets[clips]]
-    strange = sorted(set(truths) - set(model.labels))
+    strange = sorted(set(truths) - {*model.labels, UNKNOWN})
     if len(strange) == len(set(truths)):
         raise InputError(model.source, f"knows none of these classes ({some(strange, 5)}); train on them first")
     if strange:

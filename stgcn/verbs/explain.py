@@ -9,9 +9,9 @@ from stgcn.files import PathLike, check_new, write_text
 from stgcn.network.attribution import Attribution, attribute
 from stgcn.output.explanation import explanation_page
 from stgcn.timeline.moments import partners_of
-from stgcn.timeline.pairs import commonest, together
 from stgcn.timeline.results import Person, Result
 from stgcn.tracks.options import KeypointKeywords
+from stgcn.tracks.pairs import commonest, together
 from stgcn.verbs.recognizer import Recognizer
 
 

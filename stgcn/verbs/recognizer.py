@@ -14,7 +14,7 @@ from stgcn.files import PathLike
 from stgcn.pose.options import PoseKeywords, PoseOptions
 from stgcn.proving import is_named
 from stgcn.skeleton.conversion import MissingJoints, conversion
-from stgcn.timeline.decisions import Decider
+from stgcn.timeline.decisions import Decider, checked_threshold
 from stgcn.timeline.results import FrameResult, Result
 from stgcn.tracks.cache import cached_or_extracted
 from stgcn.tracks.extraction import Extractor
@@ -37,7 +37,8 @@ log = logging.getLogger(__name__)
 class Recognizer:
     """Labels with `weights`, a file or a run's folder; by default, those that ship with the package.
 
-    With `labels`, only those classes are given. `pose` takes `PoseOptions`: people, pose, pose_model and device.
+    With `labels`, only those classes are given. `threshold` is the score that a label needs, or the answer is
+    `unknown`; by default the weights decide. `pose` takes `PoseOptions`: people, pose, pose_model and device.
     A `lazy` one loads its weights when it first needs them, which for files is while poses are being found.
     """
 
@@ -46,12 +47,14 @@ class Recognizer:
         weights: PathLike | None = None,
         *,
         labels: Sequence[str] | str | None = None,
+        threshold: float | None = None,
         lazy: bool = False,
         **pose: Unpack[PoseKeywords],
     ) -> None:
         check_keywords(pose, PoseKeywords.__annotations__, Recognizer.__init__)
         self._weights = weights
         self._wanted = labels
+        self._threshold = checked_threshold(threshold)
         self._options = PoseOptions(**pose)
         self._extractor = Extractor(self._options)
         if not lazy:
@@ -73,7 +76,7 @@ class Recognizer:
 
     @cached_property
     def decider(self) -> Decider:
-        return Decider(self.model.description, self._wanted)
+        return Decider(self.model.description, self._wanted, self._threshold)
 
     @property
     def labels(self) -> tuple[str, ...]:

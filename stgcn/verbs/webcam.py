@@ -1,13 +1,16 @@
 """The `webcam` verb: live labels in a window, in a file, or to a function."""
 
 import logging
+import os
+import shlex
+import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Unpack
 
 from stgcn.errors import StgcnError, UsageError, check_keywords
-from stgcn.files import PathLike, check_new
+from stgcn.files import PathLike, check_new, unused
 from stgcn.output.lettering import font_for
 from stgcn.output.live_view import LiveView
 from stgcn.output.takes import Takes
@@ -26,6 +29,7 @@ def webcam(
     *,
     weights: PathLike | None = None,
     labels: Sequence[str] | str | None = None,
+    threshold: float | None = None,
     save: PathLike | None = None,
     no_window: bool = False,
     record: str | None = None,
@@ -40,7 +44,7 @@ def webcam(
 
     Args:
         source: A camera's index, a stream's URL, or a file, which is played at its own pace.
-        weights, labels, pose: As for `Recognizer`.
+        weights, labels, threshold, pose: As for `Recognizer`.
         save, overwrite: A file for what the window shows, and whether it may be replaced.
         no_window: Show nothing.
         record, output: A label to record training clips of, and the folder of classes that they go in.
@@ -53,7 +57,7 @@ def webcam(
     saved = check_new(check_video_name(Path(save)), overwrite, (str(source), weights)) if save else None
     recording = Takes(Path(output), record, takes, seconds) if record is not None and output is not None else None
     display = None if no_window else Display()
-    recognizer = Recognizer(weights, labels=labels, **pose)
+    recognizer = Recognizer(weights, labels=labels, threshold=threshold, **pose)
     for label in recognizer.labels:
         font_for(label)  # now, rather than stalling the picture later
 
@@ -70,8 +74,28 @@ def webcam(
             failure = error  # raised below, once what was saved until now is finished properly
     if view.has_saved:
         log.info(f"Saved {save}")
+    if recording and recording.has_saved and output is not None:
+        for line in "Next, teach it and try it:", *_next_commands(source, Path(output), weights):
+            log.info(line)
     if failure:
         raise failure
+
+
+def _next_commands(source: int | PathLike, takes: Path, weights: PathLike | None) -> list[str]:
+    run = unused(Path("runs", takes.resolve().name))
+    train = ["stgcn", "train", _as_an_argument(takes), "--add", "--output", str(run)]
+    if weights is not None:
+        train += ["--weights", _as_an_argument(Path(weights))]
+    watch = ["stgcn", "webcam", "--weights", str(run)]
+    if is_camera(source) and str(source) != "0":
+        watch.insert(2, str(source))
+    as_typed = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return [f"  {as_typed(train)}", f"  {as_typed(watch)}"]
+
+
+def _as_an_argument(path: Path) -> str:
+    """One that starts with a dash would be taken for an option."""
+    return f".{os.sep}{path}" if str(path).startswith("-") else str(path)
 
 
 def _watch(

@@ -4,6 +4,8 @@ import math
 import mmap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -19,6 +21,13 @@ _ROUNDING = 0.01  # a position this many frames outside its clip is still in it
 _BODY_COUNTS = 16  # about how many numbers of bodies there are for one size of batch
 
 
+class Context(NamedTuple):
+    """For each clip, the frames of its recording that lie before and after it in the rows; none for a trimmed clip."""
+
+    before: np.ndarray
+    after: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class Bank:
     """Clip i is `frames[i] * people[i]` rows of `rows` (rows, joints, channels), frame by frame, at `RATE`."""
@@ -31,6 +40,7 @@ class Bank:
     """From the stored joints to the wanted ones, applied to each window."""
     mapping: mmap.mmap | None = None
     """The file behind a large `rows`. Its pages are let go after each batch, or they would all count as ours."""
+    context: Context | None = None
 
     @classmethod
     def packed(cls, rows: np.ndarray, frames: np.ndarray, people: np.ndarray) -> "Bank":
@@ -47,6 +57,15 @@ class Bank:
         people = np.array([array.shape[1] for array in arrays])
         rows = np.concatenate([array.reshape(-1, *array.shape[2:]) for array in arrays], dtype=np.float32)
         return cls.packed(rows, frames, people)
+
+    @cached_property
+    def whole(self) -> "Bank":
+        """With each clip's whole recording in its place."""
+        if self.context is None:
+            return self
+        before, after = self.context
+        starts = self.starts - before * self.people
+        return replace(self, starts=starts, frames=before + self.frames + after, context=None)
 
     def converted(self, stored: Layout, wanted: Layout) -> "Bank":
         """The same clips, whose rows have the joints of `stored`, giving windows with the joints of `wanted`."""

@@ -62,6 +62,16 @@ class Window(Settings):
             return self._random_whole_clips(lengths, speed, stutter, rng)
         return self._random_seconds(lengths, speed, rng)
 
+    def random_around(
+        self, middles: np.ndarray, frames: np.ndarray, speed: float, rng: np.random.Generator
+    ) -> np.ndarray:
+        """(clips, frames): a training window centred on each of `middles`, in recordings of these lengths."""
+        lengths = frames - 1.0
+        speeds = np.exp(rng.uniform(-speed, speed, len(middles)))
+        shares = rng.uniform(*_WINDOW_CROP, len(middles)).clip(max=1)
+        spans = np.minimum(self.spans[0] * speeds * shares, lengths)
+        return self.positions((middles - spans / 2).clip(0, lengths - spans), spans, speeds)
+
     def _random_whole_clips(
         self, lengths: np.ndarray, speed: float, stutter: float, rng: np.random.Generator
     ) -> np.ndarray:

@@ -12,12 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from stgcn.errors import InputError
+from stgcn.datasets.videos import tracks_or_reason
 from stgcn.figure.body import HIPS, SHOULDERS, X, Y, midpoint
 from stgcn.parallel import ordered_map, progress
 from stgcn.pose.options import PoseOptions
 from stgcn.skeleton.sequence import RATE, body_size
-from stgcn.tracks.cache import cached_tracks
 from stgcn.tracks.extraction import Extractor
 from stgcn.tracks.main_people import prominence
 from stgcn.tracks.recording import Tracks
@@ -41,28 +40,33 @@ _LEAST_FALL = 0.6  # body sizes
 
 @dataclass(frozen=True)
 class Video:
-    """A file laid out as `footage/SET/SPLIT/CLASS/RECORDING_NUMBER.SUFFIX`."""
+    """A file laid out as `footage/SET/SPLIT/CLASS/RECORDING_NUMBER.SUFFIX`, perhaps with more folders in its class."""
 
     file: Path
+    class_folder: Path
 
     @property
     def dataset(self) -> str:
-        return self.file.parents[2].name
+        return self.class_folder.parents[1].name
 
     @property
     def action(self) -> str | None:
-        return action_of(self.dataset, self.file.parent.name)
+        return action_of(self.dataset, self.class_folder.name)
+
+    @property
+    def name(self) -> str:
+        """SET/CLASS/RECORDING_NUMBER"""
+        return f"{self.dataset}/{self.file.relative_to(self.class_folder.parent).with_suffix('').as_posix()}"
 
     @property
     def recording(self) -> str:
         """The clips of a class that were cut from one film or recording have the same."""
-        group = self.file.stem.rpartition("_")[0] or self.file.stem
-        return f"{self.dataset}/{self.file.parent.name}/{group}"
+        return self.name.rpartition("_")[0] if "_" in self.file.stem[1:] else self.name
 
 
 def videos_of(data: Path, split: str) -> list[Video]:
     folders = sorted(data.glob(f"footage/*/{split}/*/"))
-    return [Video(file) for file in find_videos(folders) if file.is_file()]
+    return [Video(file, folder) for folder in folders for file in find_videos([folder]) if file.is_file()]
 
 
 def tracks_in(files: Sequence[Path], view: View = PLAIN) -> list[Tracks]:
@@ -74,11 +78,11 @@ def tracks_in(files: Sequence[Path], view: View = PLAIN) -> list[Tracks]:
 
 
 def _tracks_or_nobody(extractor: Extractor, file: Path) -> Tracks:
-    try:
-        return cached_tracks(extractor, file)
-    except InputError as error:
-        log.warning(error)
+    tracks = tracks_or_reason(extractor, file)
+    if isinstance(tracks, str):
+        log.warning(f"{file}: {tracks}")
         return Tracks({}, 0.0, extractor.source.layout)
+    return tracks
 
 
 def people(videos: Sequence[Video]) -> Iterator[Motion]:
@@ -88,7 +92,7 @@ def people(videos: Sequence[Video]) -> Iterator[Motion]:
         for video, tracks in zip(clear, tracks_in([video.file for video in clear], view)):
             shown = {id: track for id, track in tracks.people.items() if track.regular_length >= _SHORTEST}
             claims = np.array([prominence(track) for track in shown.values()]) ** 2
-            clip = f"{SOURCE}/{video.dataset}/{video.file.parent.name}/{video.file.stem}/{view.name}"
+            clip = f"{SOURCE}/{video.name}/{view.name}"
             for (id, track), claim in zip(shown.items(), claims / claims.sum()):
                 if claim >= _LEAST_CLAIM:
                     share = claim / len(VIEWS)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stgcn.skeleton.sequence import Skeletons, body_centre, body_size
+from stgcn.skeleton.sequence import RATE, Skeletons, body_centre, body_size
 
 ALONE = -1
 """In place of a neighbour's index."""
@@ -17,17 +17,19 @@ def neighbours(person: Skeletons, others: Sequence[Skeletons], times: np.ndarray
     """For each time, the index of the nearest of `others`, or `ALONE` where nobody is near."""
     own = person.at(times).keypoints[:, 0]
     size = body_size(own)
+    centre = body_centre(own)
     nearest = np.full(len(times), ALONE)
     least_distance = np.full(len(times), _NEAR)
     for index, other in enumerate(others):
         if other.times[0] > times[-1] or other.times[-1] < times[0]:
             continue
-        theirs = other.at(times).keypoints[:, 0]
-        distance = np.linalg.norm(body_centre(theirs) - body_centre(own), axis=1) / size.clip(1e-9)
-        like_size = np.abs(body_size(theirs) - size) < _LIKE_SIZE * size
-        nearer = like_size & (distance < least_distance)
-        nearest[nearer] = index
-        least_distance[nearer] = distance[nearer]
+        shared = slice(*np.searchsorted(times, (other.times[0] - 1 / RATE, other.times[-1] + 1 / RATE)))
+        theirs = other.at(times[shared]).keypoints[:, 0]
+        distance = np.linalg.norm(body_centre(theirs) - centre[shared], axis=1) / size[shared].clip(1e-9)
+        like_size = np.abs(body_size(theirs) - size[shared]) < _LIKE_SIZE * size[shared]
+        nearer = like_size & (distance < least_distance[shared])
+        nearest[shared][nearer] = index
+        least_distance[shared][nearer] = distance[nearer]
     return nearest
 
 
@@ -43,3 +45,22 @@ def together(person: Skeletons, others: Sequence[Skeletons], partner: int) -> Sk
         return person
     beside = others[partner].at(person.times)
     return Skeletons(np.concatenate([person.keypoints, beside.keypoints], 1), person.times, person.layout)
+
+
+def with_usual_neighbour(person: Skeletons, others: Sequence[Skeletons]) -> Skeletons:
+    """For a clip: `person`, with the one of `others` who is mostly nearest, if anybody is."""
+    if not others:
+        return person
+    return together(person, others, commonest(neighbours(person, others, person.times)))
+
+
+def with_neighbours(person: Skeletons, others: Sequence[Skeletons]) -> Skeletons:
+    """For a recording: `person`, with whoever is nearest in each frame, if anybody ever is."""
+    partners = neighbours(person, others, person.times)
+    if (partners == ALONE).all():
+        return person
+    beside = np.zeros_like(person.keypoints)
+    for partner in np.unique(partners[partners != ALONE]):
+        frames = partners == partner
+        beside[frames] = others[partner].at(person.times[frames]).keypoints
+    return Skeletons(np.concatenate([person.keypoints, beside], 1), person.times, person.layout)
