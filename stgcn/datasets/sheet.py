@@ -23,17 +23,21 @@ class Sheet:
     """By line number, each with as many cells as the header."""
     other_lines: list[int]
     """Those with a title, a comment, units, a total or the header again."""
+    preamble: list[list[str]]
+    """The rows above the header that are not empty."""
 
     def column(self, index: int) -> list[str]:
         """The cells that are not empty."""
         return [cells[index] for cells in self.rows.values() if cells[index]]
 
 
-def find_header(text: str, is_header: Callable[[list[str]], bool]) -> tuple[str, int] | None:
-    """The separator and the line that give a header, if any do."""
+def find_header(
+    text: str, is_header: Callable[[list[str]], bool], within: int = _HEADER_WITHIN
+) -> tuple[str, int] | None:
+    """The separator and the line that give a header, if any of the first `within` rows do."""
     for separator in _SEPARATORS:
         try:
-            for line, cells in islice(_rows(text, separator), _HEADER_WITHIN):
+            for line, cells in islice(_rows(text, separator), within):
                 if is_header(cells):
                     return separator, line
         except csv.Error:
@@ -60,7 +64,8 @@ def read_sheet(text: str, separator: str, header_line: int, source: object) -> S
         else:
             padding = [""] * (len(header) - len(cells))
             rows[line] = cells[: len(header)] + padding
-    return Sheet(separator, header, rows, other_lines)
+    preamble = [lines[line] for line in other_lines if line < header_line]
+    return Sheet(separator, header, rows, other_lines, preamble)
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
