@@ -13,6 +13,7 @@ import numpy as np
 from scipy.io import savemat
 
 import stgcn
+from stgcn.datasets.label_files import read_labels
 from stgcn.datasets.store import Store
 from stgcn.datasets.summary import summary
 from stgcn.datasets.table import read_table
@@ -92,6 +93,44 @@ def _table() -> Files:
     return {"a.csv": b"video;label;start;end;split\r\na.mp4;walk;1,5;1:05.2;train\r\n"}
 
 
+def _boris_aggregated() -> Files:
+    observation = "o,player #1:C:/v/a.mp4;C:/v/b.mp4|player #2:c.mp4,1.5,10.000;8.000;9.000"
+    rows = [
+        "Observation id,Source,Time offset (s),Media duration (s),Subject,Behavior,Behavior type,Start (s),Stop (s)",
+        f"{observation},Ann,walk,STATE,2.000,14.000",
+        f"{observation},No focal subject,clap,POINT,3.000,3.000",
+    ]
+    return {"a.csv": "\r\n".join(rows).encode(), "a.mp4": b""}
+
+
+def _boris_tabular() -> Files:
+    rows = [
+        "Observation id,o",
+        "Player #1,/v/a.mp4",
+        "Time offset (s),-1.0",
+        "Time,Media file path,Total length,Subject,Behavior,Modifier 1,Status",
+        "1.000,/v/a.mp4,9.000,1,walk,fast,START",
+        "2.500,/v/a.mp4,9.000,1,walk,fast,STOP",
+    ]
+    return {"a.csv": "\r\n".join(rows).encode(), "a.mp4": b""}
+
+
+def _elan() -> Files:
+    document = """<?xml version="1.0" encoding="UTF-8"?>
+    <ANNOTATION_DOCUMENT VERSION="3.0"><HEADER TIME_UNITS="milliseconds">
+    <MEDIA_DESCRIPTOR MEDIA_URL="file:///C:/my%20v/a.mp4" RELATIVE_MEDIA_URL="./a.mp4" TIME_ORIGIN="500"/></HEADER>
+    <TIME_ORDER><TIME_SLOT TIME_SLOT_ID="ts1" TIME_VALUE="100"/><TIME_SLOT TIME_SLOT_ID="ts2" TIME_VALUE="900"/>
+    <TIME_SLOT TIME_SLOT_ID="ts3"/></TIME_ORDER>
+    <TIER TIER_ID="segments" PARTICIPANT="Ann">
+    <ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a1" TIME_SLOT_REF1="ts1" TIME_SLOT_REF2="ts2">
+    <ANNOTATION_VALUE/></ALIGNABLE_ANNOTATION></ANNOTATION>
+    <ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a2" TIME_SLOT_REF1="ts2" TIME_SLOT_REF2="ts3">
+    <ANNOTATION_VALUE/></ALIGNABLE_ANNOTATION></ANNOTATION></TIER>
+    <TIER TIER_ID="gesture" PARENT_REF="segments"><ANNOTATION><REF_ANNOTATION ANNOTATION_ID="a3" ANNOTATION_REF="a1">
+    <ANNOTATION_VALUE>wave</ANNOTATION_VALUE></REF_ANNOTATION></ANNOTATION></TIER></ANNOTATION_DOCUMENT>"""
+    return {"a.eaf": document.encode()}
+
+
 def _layout() -> Files:
     return {"l.yaml": b"joints: [a, b, c]\nbones: {a: b}\nmirror: [[a, c]]\nparts: {p: [a]}\n"}
 
@@ -135,6 +174,9 @@ READERS = {
     "kinetics": Reader(_kinetics, _preprocess),
     "benchmarks": Reader(_utd_mhad, _preprocess),
     "table": Reader(_table, lambda folder: read_table(folder / "a.csv")),
+    "boris": Reader(_boris_aggregated, lambda folder: read_labels(folder / "a.csv")),
+    "boris-tabular": Reader(_boris_tabular, lambda folder: read_labels(folder / "a.csv")),
+    "elan": Reader(_elan, lambda folder: read_labels(folder / "a.eaf")),
     "layout": Reader(_layout, lambda folder: get_layout(folder / "l.yaml")),
     "config": Reader(_config, lambda folder: read_config(folder / "c.yaml")),
     "store": Reader(_store, lambda folder: summary(Store.open(folder))),
