@@ -85,6 +85,12 @@ def explain(**options: Any) -> bool:
     return True
 
 
+def review(**options: Any) -> bool:
+    review = stgcn.review(**options)
+    Printer().say(str(review.page))
+    return not review.unreadable
+
+
 def export(**options: Any) -> bool:
     Printer().say(str(stgcn.export(**options)))
     return True
@@ -101,5 +107,6 @@ def _asks_for(options: dict[str, Any], *names: str) -> bool:
 
 
 COMMANDS: dict[str, Callable[..., bool]] = {
-    command.__name__: command for command in (demo, classify, webcam, preprocess, train, evaluate, explain, export)
+    command.__name__: command
+    for command in (demo, classify, webcam, preprocess, train, evaluate, review, explain, export)
 }

@@ -158,6 +158,15 @@ _COMMANDS = {
         },
         shared=f"weights people overwrite {_POSE}",
     ),
+    "review": _Command(
+        "write a page in which timelines are corrected, and saved as a table for train",
+        own={
+            "inputs": _value("VIDEO|FOLDER", "video files, or folders of them", nargs="+"),
+            "--output": _value("PAGE.html", "the page; a folder beside it gets a copy of each video", required=True),
+            "--csv": _value("LABELS", "a table of labels to start from, in place of our prediction"),
+        },
+        shared=f"weights people encoding overwrite {_POSE}",
+    ),
     "export": _Command(
         "write the model as ONNX",
         own={"output": _value("MODEL.onnx", "the file to write")},
