@@ -22,7 +22,6 @@ from stgcn.parallel import ordered_map, progress
 from stgcn.pose.options import PoseKeywords, PoseOptions
 from stgcn.tracks.cache import cached_tracks
 from stgcn.tracks.extraction import Extractor
-from stgcn.tracks.recording import Tracks
 from stgcn.verbs.recognizer import Recognizer
 from stgcn.video.container import open_file
 from stgcn.video.finding import find_videos
@@ -76,16 +75,18 @@ def review(
         by_video[excerpt.file.resolve()].append(excerpt)
     shown: set[Excerpt] = set()
     unreadable = []
-    with closing(ordered_map(partial(_tracks_or_error, extractor), videos, extractor.source.workers)) as outcomes:
-        for video, tracks in progress(zip(videos, outcomes), total=len(videos), desc="reviewing"):
+    with closing(ordered_map(partial(_fill_the_cache, extractor), videos, extractor.source.workers)) as failures:
+        for video, failure in progress(zip(videos, failures), total=len(videos), desc="reviewing"):
             try:
-                if isinstance(tracks, InputError):
-                    raise tracks
+                if failure:
+                    raise failure
+                tracks = cached_tracks(extractor, video)
                 result = recognizer.label(tracks, str(video))
                 rows = [row for row in by_video[video.resolve()] if row.start < result.duration]
-                segments = (
-                    given_segments(rows, tracks, result, recognizer.labels) if csv else predicted_segments(result)
-                )
+                if csv:
+                    segments = given_segments(rows, tracks, result, recognizer.labels)
+                else:
+                    segments = predicted_segments(result)
                 page.add(video, videos[video], tracks, segments)
                 shown.update(rows)
             except InputError as error:
@@ -140,16 +141,18 @@ def _read_labels(table: Path, encoding: str | None) -> tuple[list[Excerpt], list
     return excerpts, [f"The saved table will not have these {what}." for what in notes.left_out]
 
 
-def _tracks_or_error(extractor: Extractor, video: Path) -> Tracks | InputError:
+def _fill_the_cache(extractor: Extractor, video: Path) -> InputError | None:
+    """Gives what is wrong with the video, if anything. Its tracks wait on disk, so that memory stays flat."""
     try:
         table_path(video).encode()
     except UnicodeEncodeError:
         return InputError(video, "its path is not valid Unicode, so no table can name it; rename it")
     try:
         open_file(video).close()  # says better than the cache what is wrong with it
-        return cached_tracks(extractor, video)
+        cached_tracks(extractor, video)
     except InputError as error:
         return error
+    return None
 
 
 def _tell_of_the_copies(folder: Path, inputs: list[Path]) -> None:

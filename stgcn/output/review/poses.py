@@ -19,7 +19,7 @@ from stgcn.video.geometry import Size
 _CHUNK = 30  # seconds of poses in one script
 _UNITS = 10_000  # across the picture, and down it
 _UNSEEN = np.iinfo(np.int16).min
-_STEADY = 1.6  # usual intervals between two sightings that are still one run
+_STEADY = 2.1  # usual intervals between two sightings that are still one run
 _PLACE_STEP = 0.25  # seconds between the places that are kept
 
 
@@ -40,9 +40,10 @@ def pose_format(layout: Layout) -> dict[str, Any]:
 
 def person_data(id: int, track: Skeletons, with_places: bool) -> dict[str, Any]:
     """`runs` are the first and last sightings of the stretches in which no two are more than `step` apart."""
-    step = _STEADY * track.interval
-    breaks = np.flatnonzero(np.diff(track.times) > step) + 1
-    runs = [run[[0, -1]].tolist() for run in np.split(track.times, breaks)]
+    gaps = np.diff(track.times)
+    is_a_break = gaps > _STEADY * track.interval
+    step = float(gaps[~is_a_break].max(initial=0))
+    runs = [run[[0, -1]].tolist() for run in np.split(track.times, np.flatnonzero(is_a_break) + 1)]
     person = {"id": id, "interval": track.interval, "step": step, "runs": runs}
     if with_places:
         _, kept = np.unique(track.times // _PLACE_STEP, return_index=True)

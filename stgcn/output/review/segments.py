@@ -73,9 +73,13 @@ def table_path(video: Path) -> str:
 def _who_and_when(excerpt: Excerpt) -> dict[str, Any]:
     end = excerpt.end if excerpt.end < math.inf else None
     is_whole_video = not excerpt.start and end is None
-    has_a_place = excerpt.place is not None and all(map(math.isfinite, excerpt.place))
-    x, y = excerpt.place if excerpt.place and has_a_place else (None, None)
+    x, y = (_cell(coordinate) for coordinate in excerpt.place or (None, None))
     return {"person": excerpt.person, "start": None if is_whole_video else excerpt.start, "end": end, "x": x, "y": y}
+
+
+def _cell(number: float | None) -> float | str | None:
+    """JSON has no infinity, which a table may have."""
+    return number if number is None or math.isfinite(number) else str(number)
 
 
 def _person_meant(excerpt: Excerpt, tracks: Tracks, candidates: list[int]) -> int:

@@ -18,7 +18,7 @@ const actions = {
 
   checkSeen(segment) {
     if (rowsOf(segment, editor.lane).length) return;
-    if (editor.lane.id === NOBODY) throw new Refusal("A row whose person is not seen can only be relabelled or deleted.");
+    if (editor.lane.id === NOBODY) throw new Refusal("A row with nobody seen can only be relabelled or deleted.");
     const stretch = `from ${clockText(segment.start)} to ${clockText(segment.end)}`;
     throw new Refusal(`${editor.lane.name} is not seen ${stretch}, so there is nothing to label there.`);
   },
@@ -28,7 +28,8 @@ const actions = {
     const { state } = recording;
     player.pause();
     const label = await pickLabel(`Relabel “${labelText(segment.label)}”`);
-    if (label !== null && recording.state === state) this.replace("relabelling", [segment], [relabelled(segment, label)]);
+    if (label === null || recording.state !== state) return; // another tab may have edited meanwhile
+    this.replace("relabelling", [segment], [relabelled(segment, label)]);
   },
 
   confirm() {
@@ -107,7 +108,7 @@ const actions = {
     const others = recording.lanes.filter((other) => other !== lane && other.id !== NOBODY);
     const candidates = others.filter((other) => together(other) <= MOST_TOGETHER).sort((a, b) => apart(a) - apart(b));
     if (!others.length) throw new Refusal("Nobody else is seen in this video.");
-    if (!candidates.length) throw new Refusal(`Everybody else is seen together with ${lane.name}, so is somebody else.`);
+    if (!candidates.length) throw new Refusal(`Every other id is seen at the same time as ${lane.name}.`);
 
     player.pause();
     const choiceOf = (other) => ({

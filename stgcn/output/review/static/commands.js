@@ -5,6 +5,7 @@ const ZOOM_STEP = 2;
 const KEY_NAMES = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", " ": "Space" };
 
 const hasSegment = () => editor.segment !== null;
+const isUnchecked = () => hasSegment() && !editor.segment.checked;
 const hasLane = () => editor.lane !== null;
 const hasPerson = () => hasLane() && editor.lane.id !== NOBODY;
 
@@ -33,20 +34,20 @@ const COMMAND_GROUPS = {
     personBelow: command(["↓"], "The person below", () => editor.stepLane(1)),
     nextVideo: command(["PageDown"], "Next video", () => editor.openNeighbour(1)),
     previousVideo: command(["PageUp"], "Previous video", () => editor.openNeighbour(-1)),
-    zoomIn: command(["+", "="], "Zoom in", () => view.zoom(ZOOM_STEP, player.time)),
-    zoomOut: command(["-"], "Zoom out", () => view.zoom(1 / ZOOM_STEP, player.time)),
-    zoomAll: command(["0"], "Show the whole video", () => view.show(0, view.duration)),
+    zoomIn: command(["+", "="], "Zoom in", () => editor.zoom(ZOOM_STEP)),
+    zoomOut: command(["-"], "Zoom out", () => editor.zoom(1 / ZOOM_STEP)),
+    zoomAll: command(["0"], "Show the whole video", () => editor.zoom(view.span / view.duration)),
   },
   Edit: {
     relabel: command(["L", "Enter"], "Relabel", () => actions.relabel(), hasSegment),
-    confirm: command(["C"], "Confirm the label", () => actions.confirm(), () => hasSegment() && !editor.segment.checked),
+    confirm: command(["C"], "Confirm the label", () => actions.confirm(), isUnchecked),
     add: command(["A"], "Add a label here", () => actions.addAtPlayhead(), hasPerson),
     split: command(["S"], "Split here", () => actions.split(), hasSegment),
     startHere: command(["I"], "Move the start here", () => actions.moveBorder("start", player.time), hasSegment),
     endHere: command(["O"], "Move the end here", () => actions.moveBorder("end", player.time), hasSegment),
     remove: command(["Delete", "Backspace"], "Delete", () => actions.remove(), hasSegment),
     join: command(["J"], "Join with another id", () => actions.join(), hasPerson),
-    separate: command(["Shift+J"], "Part joined ids", () => actions.separate(), () => editor.lane?.people.length > 1),
+    separate: command(["Shift+J"], "Separate joined ids", () => actions.separate(), () => editor.lane?.people.length > 1),
     undo: command(["Ctrl+Z"], "Undo", () => actions.undo(), () => editor.recording.past.length > 0),
     redo: command(["Ctrl+Y", "Ctrl+Shift+Z"], "Redo", () => actions.redo(), () => editor.recording.future.length > 0),
     save: command(["Ctrl+S"], "Save the table", () => saveTable()),

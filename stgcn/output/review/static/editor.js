@@ -55,6 +55,11 @@ const editor = {
     this.seek((Math.round(player.time * fps) + count) / fps);
   },
 
+  zoom(factor) {
+    view.zoom(factor, player.time);
+    view.revealLane(this.lane);
+  },
+
   followPlayhead() {
     const isWithin = this.segment && this.segment.start <= player.time && player.time < this.segment.end;
     if (!isWithin) this.segment = this.lane?.segmentAt(player.time) ?? this.segment;

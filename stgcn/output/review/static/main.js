@@ -31,10 +31,9 @@ function draw() {
 
 /** One height for all videos and edits, so that nothing moves under the pointer. */
 function sizeTimeline() {
-  const heightOf = (lanes) => lanes.reduce((sum, lane) => sum + lane.levels.length * LEVEL_HEIGHT + 2 * LANE_PADDING, 0);
+  const heightOf = (lanes) => lanes.reduce((sum, lane) => sum + laneHeight(lane.levels.length), 0);
   const highest = recordings.reduce((most, recording) => Math.max(most, heightOf(recording.lanes)), 0);
-  const laneHeight = LEVEL_HEIGHT + 2 * LANE_PADDING;
-  const height = clamp(highest, FEWEST_LANES_AT_ONCE * laneHeight, MOST_LANES_AT_ONCE * laneHeight);
+  const height = clamp(highest, FEWEST_LANES_AT_ONCE * laneHeight(1), MOST_LANES_AT_ONCE * laneHeight(1));
   byId("timeline").style.setProperty("--lanes-height", `${height}px`);
 }
 

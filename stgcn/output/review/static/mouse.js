@@ -115,7 +115,7 @@ function hoverLanes(event) {
   else if (segment || isHeading) cursor = "pointer";
   else if (lane) cursor = "crosshair";
   event.target.style.cursor = cursor;
-  event.target.title = segment ? `${labelText(segment.label)}, ${clockText(segment.start)} – ${clockText(segment.end)}` : "";
+  event.target.title = segment ? labelText(segment.label) : "";
 }
 
 function doubleClickLanes(event) {

@@ -4,7 +4,8 @@
 const inVideo = (path, rows) => rows.map((row) => ({ video: path, ...row }));
 
 function saveTable() {
-  const rows = [...recordings.flatMap((recording) => inVideo(recording.video.path, recording.rows())), ...PAGE.keptRows];
+  const shownRows = recordings.flatMap((recording) => inVideo(recording.video.path, recording.rows()));
+  const rows = [...shownRows, ...PAGE.keptRows];
   const name = `${PAGE.name}-labels.csv`;
   downloadTable(name, rows);
   for (const recording of recordings) recording.markSaved();

@@ -37,8 +37,9 @@ const storage = {
   /** The keys of edits that were made on this page before it was written again with other content. */
   earlierKeys() {
     const current = new Set(PAGE.videos.map((video) => this.keyOf(video)));
+    const isEarlier = (key) => key.startsWith(this.prefix) && !current.has(key) && this.read(key) !== null;
     try {
-      return Object.keys(localStorage).filter((key) => key.startsWith(this.prefix) && !current.has(key) && this.read(key));
+      return Object.keys(localStorage).filter(isEarlier);
     } catch {
       return [];
     }

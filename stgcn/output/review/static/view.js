@@ -10,10 +10,14 @@ const LANE_PADDING = 5;
 const NARROWEST = 1; // seconds across the timeline
 const LEAD_IN = 0.1; // the share of the view that lies before a time which it has just moved to
 
+const laneHeight = (levels) => levels * LEVEL_HEIGHT + 2 * LANE_PADDING;
+
 const view = {
   start: 0,
   span: 1,
   duration: 1,
+  /** The lane that was chosen when the view last moved. It stays, so that a click never shifts the others. */
+  keptId: null,
 
   get end() {
     return this.start + this.span;
@@ -36,6 +40,7 @@ const view = {
   show(start, span) {
     this.span = Math.min(Math.max(span, NARROWEST), this.duration);
     this.start = clamp(start, 0, this.duration - this.span);
+    this.keptId = editor.lane?.id;
   },
 
   /** Closer by `factor`, with `time` staying where it is on screen. */
@@ -51,10 +56,11 @@ const view = {
 
   /** The lanes of those who are there in this stretch, and the chosen one; each as { lane, top, height }. */
   bands() {
-    const isShown = (lane) => lane === editor.lane || (lane.start < this.end && lane.end > this.start);
+    const isInView = (lane) => lane.start < this.end && lane.end > this.start;
+    const isShown = (lane) => isInView(lane) || lane === editor.lane || lane.id === this.keptId;
     let bottom = 0;
     return editor.recording.lanes.filter(isShown).map((lane) => {
-      const band = { lane, top: bottom, height: lane.levels.length * LEVEL_HEIGHT + 2 * LANE_PADDING };
+      const band = { lane, top: bottom, height: laneHeight(lane.levels.length) };
       bottom += band.height;
       return band;
     });
