@@ -285,7 +285,7 @@ def test_nothing_in_a_table_is_lost(open_tab, scene, tmp_path, caplog):
     )
     review = stgcn.review(tmp_path / "a.mp4", tmp_path / "page.html", csv=tmp_path / "labels.csv", encoding="cp1252")
     tab = open_tab(review.page)
-    for words in "columns of labels.csv: notes", "2 of the table's 7 rows":
+    for words in "columns of labels.csv: notes", "saved as they are: 2 of 7":
         assert words in caplog.text and words in tab.page.inner_text("#notes")
 
     def meanings(table, encoding=None):
@@ -301,6 +301,8 @@ def test_nothing_in_a_table_is_lost(open_tab, scene, tmp_path, caplog):
         assert tab.text("label") == label
     tab.press(*["ArrowDown"] * 3, "Home", ".")
     assert (tab.text("person"), tab.text("label")) == ("Not seen", "stranger")
+    tab.drag(0, 2, 3)
+    assert "only be relabelled or deleted" in tab.text("message")
     tab.click(2, 1)  # where x and y point, whatever the id says
     tab.press("Home", "o", *seconds_on(1), "o", "a")
     tab.choose("added")
@@ -398,6 +400,7 @@ def test_a_damaged_frame_at_which_a_browser_would_stop_is_not_copied(scene, tmp_
     content[position : position + 4] = b"\x7f\xff\xff\xff"
     (tmp_path / "a.mp4").write_bytes(content)
     write_copy(tmp_path / "a.mp4", tmp_path / "copy.mp4")
+    assert (tmp_path / "copy.mp4").read_bytes() != content
     with Video.file(tmp_path / "copy.mp4") as video:
         assert len(list(video.container.decode(video=0))) >= 118
 

@@ -97,8 +97,8 @@ def review(
 
     kept = [excerpt for excerpt in excerpts if excerpt not in shown]
     if kept:
-        reason = "are about other videos, or the time after a video's end"
-        notes.append(f"{len(kept)} of the table's {len(excerpts)} rows {reason}; they are saved as they are.")
+        which = "Rows about other videos, or the time after a video's end,"
+        notes.append(f"{which} are not shown, but saved as they are: {len(kept)} of {len(excerpts)}.")
     origin = f"Labels from {Path(csv).name}" if csv else f"Predicted by {Path(recognizer.model.source).name}"
     page.write(origin, recognizer.labels, [table_row(excerpt) for excerpt in kept], notes)
     for note in notes:

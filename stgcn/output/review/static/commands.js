@@ -8,6 +8,7 @@ const hasSegment = () => editor.segment !== null;
 const isUnchecked = () => hasSegment() && !editor.segment.checked;
 const hasLane = () => editor.lane !== null;
 const hasPerson = () => hasLane() && editor.lane.id !== NOBODY;
+const isJoined = () => hasLane() && editor.lane.people.length > 1;
 
 /** `isPossible` says whether it can be run now. */
 const command = (keys, text, run, isPossible = () => true) => ({ keys, text, run, isPossible });
@@ -47,7 +48,7 @@ const COMMAND_GROUPS = {
     endHere: command(["O"], "Move the end here", () => actions.moveBorder("end", player.time), hasSegment),
     remove: command(["Delete", "Backspace"], "Delete", () => actions.remove(), hasSegment),
     join: command(["J"], "Join with another id", () => actions.join(), hasPerson),
-    separate: command(["Shift+J"], "Separate joined ids", () => actions.separate(), () => editor.lane?.people.length > 1),
+    separate: command(["Shift+J"], "Separate joined ids", () => actions.separate(), isJoined),
     undo: command(["Ctrl+Z"], "Undo", () => actions.undo(), () => editor.recording.past.length > 0),
     redo: command(["Ctrl+Y", "Ctrl+Shift+Z"], "Redo", () => actions.redo(), () => editor.recording.future.length > 0),
     save: command(["Ctrl+S"], "Save the table", () => saveTable()),

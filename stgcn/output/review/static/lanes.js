@@ -115,12 +115,3 @@ function drawOutline(context, { left, top, width, height }) {
   context.roundRect(left, top, Math.max(width, 2), height, CORNER);
   context.stroke();
 }
-
-/** As much of the text as there is room for, with an ellipsis for the rest. */
-function fitted(context, text, room) {
-  if (context.measureText(text).width <= room) return text;
-  const characters = [...text];
-  const shortened = (length) => `${characters.slice(0, length).join("")}…`;
-  const tooMany = firstIndex([...characters.keys()], (length) => context.measureText(shortened(length)).width > room);
-  return tooMany > 1 ? shortened(tooMany - 1) : "";
-}

@@ -1,4 +1,4 @@
-// What every other script uses: the page's data, times as text, and making elements. Users' words are only ever text.
+// What every other script uses: the page's data, times as text, elements and canvases. Users' words stay text.
 "use strict";
 
 const byId = (id) => document.getElementById(id);
@@ -78,6 +78,15 @@ function freshContext(canvas) {
   context.clearRect(0, 0, canvas.clientWidth, canvas.clientHeight);
   context.textBaseline = "middle";
   return context;
+}
+
+/** As much of the text as there is room for, with an ellipsis for the rest. */
+function fitted(context, text, room) {
+  if (context.measureText(text).width <= room) return text;
+  const characters = [...text];
+  const shortened = (length) => `${characters.slice(0, length).join("")}…`;
+  const tooMany = firstIndex([...characters.keys()], (length) => context.measureText(shortened(length)).width > room);
+  return tooMany > 1 ? shortened(tooMany - 1) : "";
 }
 
 let messageTimer;

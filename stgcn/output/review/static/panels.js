@@ -58,7 +58,7 @@ function updateSegment(segment) {
   if (isDoubtful(segment)) facts.push("doubtful");
   if (segment.checked) facts.push("checked");
   if (segment.given?.start === null) facts.push("the whole video");
-  if (segment.person === NOBODY && segment.given.person !== null) facts.push(`id ${segment.given.person}`);
+  if (segment.person === NOBODY && segment.given?.person) facts.push(`id ${segment.given.person}`);
   if (segment.given?.person === null && segment.given.x === null) facts.push("the main person");
   if (segment.split) facts.push(segment.split);
   if (segment.subject) facts.push(segment.subject);

@@ -1,9 +1,11 @@
 // Drawing skeletons, ids and labels over the video, as the edits have them.
 "use strict";
 
+// Pixels.
 const TAG_HEIGHT = 22;
 const TAG_PADDING = 7;
-const LONGEST_TAG = 40; // characters
+const WIDEST_TAG = 260;
+
 const OTHERS_OPACITY = 0.7;
 
 const skeletons = {
@@ -82,8 +84,8 @@ function drawFigure(context, points, box, colour) {
 /** Above the head, or else below the tags that are `taken`. Gives its own place. */
 function drawTag(context, lane, body, taken) {
   const segment = lane.segmentAt(player.time);
-  const text = `#${lane.id}  ${segment ? labelText(segment.label) : ""}`.trim().slice(0, LONGEST_TAG);
   context.font = `600 13px ${THEME.font}`;
+  const text = fitted(context, `#${lane.id}  ${segment ? labelText(segment.label) : ""}`.trim(), WIDEST_TAG);
   const width = context.measureText(text).width + 2 * TAG_PADDING;
   const left = clamp((body.left + body.right - width) / 2, 0, skeletons.canvas.clientWidth - width);
   const headroom = (body.bottom - body.top) / 7;
