@@ -45,7 +45,7 @@ def _from_tables(tables: list[Entry], videos: list[Entry], options: ReadOptions)
     @cache
     def frame_rate(video: Path) -> float:
         keywords.add("fps")
-        return options.keypoints.fps if "fps" in options.given else _own_frame_rate(video)
+        return options.keypoints.fps if "fps" in options.given else own_frame_rate(video)
 
     excerpts = labelled_by(tables, videos, options, frame_rate, notes)
     if "fps" in keywords:
@@ -58,7 +58,7 @@ def _from_tables(tables: list[Entry], videos: list[Entry], options: ReadOptions)
     return _dataset(excerpts, [], [*tables, *videos], keywords, notes, options)
 
 
-def _own_frame_rate(video: Path) -> float:
+def own_frame_rate(video: Path) -> float:
     try:
         with Video.file(video) as opened:
             return opened.fps

@@ -12,7 +12,7 @@ from stgcn.skeleton.layout import Layout
 from stgcn.timeline.results import Sighting
 from stgcn.video.frame import Frame
 
-_PEOPLE: tuple[Colour, ...] = (
+PEOPLE_COLOURS: tuple[Colour, ...] = (
     (0, 114, 178),
     (213, 94, 0),
     (0, 140, 100),
@@ -80,10 +80,10 @@ class _Canvas:
         if not seen.any():
             return
         points = self._pixels(person.keypoints)
-        colour = _PEOPLE[(person.id - 1) % len(_PEOPLE)]
+        colour = PEOPLE_COLOURS[(person.id - 1) % len(PEOPLE_COLOURS)]
         extent = int(np.ptp(points[seen], axis=0).max())
         thickness = max(1, min(self.letters // 7, extent // 80))  # thinner on a small body
-        bones, joints = _stick_figure(layout)
+        bones, joints = stick_figure(layout)
         lines = [points[[first, second]] for first, second in bones if seen[first] and seen[second]]
         cv2.polylines(self.image, lines, False, _OUTLINE, thickness + 2, cv2.LINE_AA)
         cv2.polylines(self.image, lines, False, colour, thickness, cv2.LINE_AA)
@@ -121,7 +121,7 @@ class _Canvas:
 
 
 @cache
-def _stick_figure(layout: Layout) -> tuple[list[tuple[int, ...]], list[int]]:
+def stick_figure(layout: Layout) -> tuple[list[tuple[int, ...]], list[int]]:
     """The lines and the dots to draw. The face is left clear but for one dot, and the torso is closed."""
     anatomy = layout.anatomy
     face = set(anatomy.face)

@@ -102,7 +102,7 @@ class Recognizer:
             return self.label(self._tracks_of(source, KeypointOptions(**keypoints), timing), SOURCE, timing.speed)
         if keypoints:
             log.warning(f"{source}: is read as a video, which has no use for {', '.join(keypoints)}")
-        self._check_suits_video()
+        self.check_suits_video()
         return self.label(cached_or_extracted(self._extractor, source, timing), str(source), timing.speed)
 
     def classify_each(
@@ -112,7 +112,7 @@ class Recognizer:
         extractor = Extractor(self._options, many=True) if fills_the_machine(len(videos)) else self._extractor
         with extracting(extractor.ready(), videos, timing) as extracted:
             self._load()
-            self._check_suits_video()
+            self.check_suits_video()
             for video, tracks in zip(videos, extracted):
                 yield tracks if isinstance(tracks, InputError) else self.label(tracks, str(video), timing.speed)
 
@@ -124,7 +124,7 @@ class Recognizer:
 
     def stream(self, source: int | PathLike = 0, *, realtime: bool = False) -> Generator[FrameResult, None, None]:
         """Results for a camera index, a URL or a file. A file drops no frames, unless played in `realtime`."""
-        self._check_suits_video()
+        self.check_suits_video()
         self._extractor.ready()
         with self.session() as session, closing(frames_of(source, realtime)) as frames:
             yield from map(session.push_frame, frames)
@@ -139,7 +139,7 @@ class Recognizer:
         """Raises for bad weights, labels or a bad device."""
         _ = self.decider, self.scorer
 
-    def _check_suits_video(self) -> None:
+    def check_suits_video(self) -> None:
         """Refuse weights that need what the source of poses cannot give."""
         model = self.model
         if model.description.dims == 3:

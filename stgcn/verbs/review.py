@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Unpack
 
 from stgcn.datasets.clips import Notes
-from stgcn.datasets.table import Excerpt, read_table
-from stgcn.datasets.videos import _own_frame_rate
+from stgcn.datasets.label_files import read_labels
+from stgcn.datasets.table import Excerpt
+from stgcn.datasets.videos import own_frame_rate
 from stgcn.errors import InputError, UsageError, check_keywords
 from stgcn.files import PathLike, check_new
 from stgcn.output.review.folder import check_folder, folder_of, is_copy
@@ -67,7 +68,7 @@ def review(
     page = Page(_checked_page(Path(output), overwrite, (csv, weights, *videos)), with_places=not has_usual_ids)
     excerpts, notes = _read_labels(Path(csv), encoding) if csv else ([], [])
     recognizer = Recognizer(weights, **pose)
-    recognizer._check_suits_video()
+    recognizer.check_suits_video()
     extractor = Extractor(options, many=True).ready()  # as `train` makes it, so that it finds these poses in the cache
 
     by_video = defaultdict(list)
@@ -137,7 +138,7 @@ def _checked_page(page: Path, overwrite: bool, inputs: Sequence[PathLike | None]
 def _read_labels(table: Path, encoding: str | None) -> tuple[list[Excerpt], list[str]]:
     """Its rows, and a line for each thing in it that a table saved from the page will lack."""
     notes = Notes()
-    excerpts = read_table(table, encoding, cache(_own_frame_rate), notes)
+    excerpts = read_labels(table, encoding, cache(own_frame_rate), notes)
     return excerpts, [f"The saved table will not have these {what}." for what in notes.left_out]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from stgcn.files import atomic
-from stgcn.output.drawing import _stick_figure
+from stgcn.output.drawing import stick_figure
 from stgcn.output.review.folder import poses_name
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import LONGEST_GAP, Skeletons, body_centre
@@ -25,7 +25,7 @@ _PLACE_STEP = 0.25  # seconds between the places that are kept
 
 def pose_format(layout: Layout) -> dict[str, Any]:
     """What the page needs to read the scripts, and to draw a person."""
-    bones, dots = _stick_figure(layout)
+    bones, dots = stick_figure(layout)
     joints = _drawn_joints(layout)
     return {
         "chunk": _CHUNK,
@@ -69,7 +69,7 @@ def write_poses(tracks: Tracks, size: Size, subfolder: Path) -> list[int]:
 
 
 def _drawn_joints(layout: Layout) -> list[int]:
-    bones, dots = _stick_figure(layout)
+    bones, dots = stick_figure(layout)
     return sorted({*dots, *(joint for bone in bones for joint in bone)})
 
 
