@@ -1,6 +1,7 @@
 """`webcam`, `stream` and pushed frames."""
 
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -144,22 +145,26 @@ def test_record_train_and_use_a_new_gesture(cli, tmp_path, monkeypatch):
         "--record",
         "hello",
         "--output",
-        tmp_path / "takes",
+        tmp_path / "my takes",
         "--takes",
         2,
         "--seconds",
         1.5,
     )
     assert outcome.status == 0
-    assert sorted(path.parent.name for path in (tmp_path / "takes").rglob("*.mp4")) == ["hello", "hello", "nothing"]
-    assert cli("train", tmp_path / "takes", "--output", tmp_path / "run", "--epochs", 80).status == 0
+    assert sorted(path.parent.name for path in (tmp_path / "my takes").rglob("*.mp4")) == ["hello", "hello", "nothing"]
+    train, watch = (shlex.split(line) for line in outcome.err.splitlines()[-2:])
+    assert train == ["stgcn", "train", str(tmp_path / "my takes"), "--add", "--output", "runs/my takes"]
+    assert watch == ["stgcn", "webcam", "--weights", "runs/my takes"]
+    monkeypatch.chdir(tmp_path)
+    assert cli(*train[1:]).status == 0
     again = draw_clip(
         tmp_path / "again.mp4",
         [Actor(moves.standing, 0.4, end=2, shirt=2), Actor(moves.waving, 0.4, start=2, shirt=2)],
         4,
     )
-    results = stgcn.Recognizer(tmp_path / "run").stream(again)
-    assert [result.people[0].label for result in islice(results, 55, None, 60)] == ["nothing", "hello"]
+    results = stgcn.Recognizer(watch[-1]).stream(again)
+    assert [result.people[0].label for result in islice(results, 55, None, 60)] == ["standing", "hello"]
 
 
 def test_a_label_cannot_leave_the_folder(cli, jacks, tmp_path):

@@ -29,8 +29,6 @@ class Smoothing(Settings):
     """The nats that each moment of `unknown` gains."""
     passage: float = Field(1.0, ge=0)
     """So little `unknown` is just the way from one action to the next."""
-    shortest: float = Field(0.0, ge=0)
-    """An action that is briefer is `unknown`."""
 
 
 class Description(Settings):

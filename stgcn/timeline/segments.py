@@ -69,9 +69,6 @@ def _steady_labels(scores: np.ndarray, hop: float, decider: Decider) -> np.ndarr
     odds = np.exp(decider.head_starts)
     for start, end in runs(steady_path(scores, smoothing.switch, decider.head_starts)):
         labels[start:end], _ = decider.decide(_mean(scores[start:end]) * odds, _STRICTNESS)
-    for start, end in runs(labels):
-        if (end - start) * hop < smoothing.shortest and end - start < len(labels):
-            labels[start:end] = UNKNOWN
     stretches = runs(labels)
     if len(stretches) == 1:
         return labels

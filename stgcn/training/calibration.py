@@ -19,14 +19,14 @@ _TEMPERATURES = np.arange(0.5, 1.51, 0.05).round(2)
 _USUAL_TEMPERATURE = 0.8  # label smoothing leaves scores too low
 _USUAL_WEIGHT = 20  # against the clips' total cross-entropy, for each squared log
 
+_FOR_RECORDINGS = Smoothing(switch=4.0, unknown=-0.5, passage=0.0)
+"""Where the search starts. A network that has seen the borders needs no passages bridged."""
 _SMOOTHINGS = {
-    "unknown": (-1.0, -0.5, 0.0, 0.5, 1.0, 1.5),
-    "switch": (1.0, 2.2, 3.5, 5.0, 8.0),
+    "unknown": (-1.5, -1.0, -0.5, 0.0, 0.5, 1.0),
+    "switch": (1.0, 2.2, 4.0, 8.0, 16.0),
     "passage": (0.0, 0.4, 1.0),
-    "shortest": (0.0, 0.5, 0.9),
 }
 _ROUNDS = 2
-_LEAST_GAIN = 0.004  # less is luck
 
 
 def fitted_temperature(scorer: Scorer, plan: Plan) -> float:
@@ -52,14 +52,15 @@ def fitted_smoothing(scorer: Scorer, plan: Plan) -> Smoothing:
         agreement = timelines.agreement(Decider(description.model_copy(update={"smoothing": smoothing})))
         return float(np.mean([*map(agreement.f1, OVERLAPS), agreement.kappa]))
 
-    best = description.smoothing
+    best = _FOR_RECORDINGS
     if not len(timelines):
         return best
     best_merit = merit(best)
+    least_gain = 1 / len(plan.validation)  # less than one segment's worth is luck
     for name, values in _ROUNDS * list(_SMOOTHINGS.items()):
         for value in values:
             candidate = best.model_copy(update={name: value})
-            if candidate != best and (its_merit := merit(candidate)) > best_merit + _LEAST_GAIN:
+            if candidate != best and (its_merit := merit(candidate)) > best_merit + least_gain:
                 best = candidate
                 best_merit = its_merit
     return best
@@ -71,7 +72,7 @@ def calibration(plan: Plan, device: torch.device) -> dict[str, Any]:
     changes: dict[str, Any] = {}
     if UNKNOWN in description.labels and plan.config.open_set:
         changes["temperature"] = fitted_temperature(Scorer(plan.model, device), plan)
-    if plan.store.recordings and len(plan.validation):
+    if plan.store.recordings:
         tempered = replace(plan.model, description=description.model_copy(update=changes))
         changes["smoothing"] = fitted_smoothing(Scorer(tempered, device), plan).model_dump()
     return changes

@@ -1,16 +1,18 @@
 """Made-up motion that ships with the package, from which weights for video learn what is none of their classes."""
 
-from pathlib import Path
-
 import numpy as np
 
 from stgcn.devices import CPU
+from stgcn.errors import InputError
 from stgcn.files import bundled
 from stgcn.labels import UNKNOWN
 from stgcn.network.model import Model
 from stgcn.network.scoring import Scorer
 from stgcn.skeleton.sequence import Skeletons
+from stgcn.training.config import Config
+from stgcn.training.drawing import Sampler
 from stgcn.training.joints import shared_body
+from stgcn.training.remembering import remembering
 from stgcn.windows.bank import Bank
 
 FILE = "made-up-motion.npz"
@@ -22,17 +24,31 @@ _LIKE_A_CLASS = 0.5  # the score for any but `unknown` from which a clip would t
 
 def unlike_any_class(guide: Model, dims: int) -> Bank | None:
     """The clips that `guide` takes for `unknown`, with `dims` coordinates; None if there are none."""
-    clips = _clips(bundled("weights") / FILE)
-    bank = Bank.of(clips).converted(shared_body(), guide.layout)
-    scores = Scorer(guide, CPU).of_whole_clips(bank, np.arange(len(clips)))
+    clips = _clips()
+    scores = _scores(guide, Bank.of(clips))
     kept = np.flatnonzero(scores[:, guide.labels.index(UNKNOWN)] > 1 - _LIKE_A_CLASS)
     if not len(kept):
         return None
     return Bank.of([clips[index] if dims == 2 else _without_depth(clips[index]) for index in kept])
 
 
-def _clips(file: Path) -> list[Skeletons]:
-    with np.load(file) as saved:
+def with_made_up_exemplars(model: Model, config: Config) -> Model:
+    """For weights of format 1, which have none: made-up motion, under whatever label they give it."""
+    if model.description.dims != 2 or model.layout.joints != shared_body().joints:
+        reason = "has no exemplars of its labels, which --add needs to keep them"
+        raise InputError(model.source, f"{reason}; train on clips of all the classes, with these as --weights")
+    bank = Bank.of(_clips())
+    clips = np.arange(len(bank.frames))
+    sampler = Sampler(bank, config, np.zeros(len(clips), bool))
+    return remembering(model, sampler, clips, _scores(model, bank).argmax(1), np.ones(len(clips)))
+
+
+def _scores(model: Model, bank: Bank) -> np.ndarray:
+    return Scorer(model, CPU).of_whole_clips(bank, np.arange(len(bank.frames)))
+
+
+def _clips() -> list[Skeletons]:
+    with np.load(bundled("weights") / FILE) as saved:
         return [Skeletons.of(points[:, None], shared_body(), fps=FRAME_RATE).trimmed() for points in saved["points"]]
 
 

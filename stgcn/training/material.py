@@ -14,6 +14,7 @@ from stgcn.training.banks import bank_of
 from stgcn.windows.bank import Bank, Context
 
 _ONE_CLIP = 3.0 * RATE  # frames of background that weigh as much as a clip
+_MOST_EMPHASIS = 5
 _BRIEFEST_GAP = 3  # frames
 
 
@@ -46,7 +47,9 @@ class Material:
 
         starts, frames, people, before, after = np.array(places).T
         bank = replace(clips, starts=starts, frames=frames, people=people, context=Context(before, after))
-        odds = np.concatenate([store.weights, frames[len(store) :] / _ONE_CLIP])
+        is_a_stretch = (before + after > 0)[: len(store)]
+        emphasis = np.where(is_a_stretch, _emphasis(is_a_stretch[store.splits != "test"]), 1)
+        odds = np.concatenate([store.weights * emphasis, frames[len(store) :] / _ONE_CLIP])
         return cls(bank, odds, np.array(owners))
 
     @property
@@ -66,6 +69,12 @@ class _Place(NamedTuple):
     people: int
     before: int = 0
     after: int = 0
+
+
+def _emphasis(is_a_stretch: np.ndarray) -> float:
+    """Only stretches show borders. So however many trimmed clips there are, they count for no more in all."""
+    trimmed_for_a_stretch = np.sum(~is_a_stretch) / max(1, is_a_stretch.sum())
+    return float(np.clip(trimmed_for_a_stretch, 1, _MOST_EMPHASIS))
 
 
 def _place_in(recording: StoredRecording, person: int, start: float, end: float) -> _Place:

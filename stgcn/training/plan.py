@@ -19,7 +19,7 @@ from stgcn.training.examples import Examples, examples_of
 from stgcn.training.fine_tuning import default_start, given_start, knows_many_actions
 from stgcn.training.first_model import about_added_labels, about_labels, to_train
 from stgcn.training.joints import JointChoice, choose_joints, converted_joints, shared_body
-from stgcn.training.made_up import unlike_any_class
+from stgcn.training.made_up import unlike_any_class, with_made_up_exemplars
 from stgcn.training.material import Material
 from stgcn.training.pairing import people_seen
 from stgcn.training.recipe import LARGE, complete_config, is_footage, tunes_the_head_alone
@@ -112,6 +112,8 @@ def make_plan(store: Store, chosen: Chosen, weights: PathLike | None) -> Plan:
     taught = None
     if config.add or config.open_set:
         pupil = start if start and (config.add or knows_many_actions(start)) else Model.load()
+        if pupil.exemplars is None:
+            pupil = with_made_up_exemplars(pupil, config)
         teacher = Teacher(pupil, sampler, material.with_gaps(taught_on), targets, material.odds, labels, config.add)
         if config.add:
             fields = {"trained_on": record} | about_added_labels(pupil.description, teacher.labels, quiet)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from stgcn.errors import StgcnError
 from stgcn.labels import UNKNOWN, label_key
@@ -16,7 +15,7 @@ from stgcn.text import some
 from stgcn.training.classes import is_background
 from stgcn.training.drawing import Sampler
 from stgcn.training.head_rows import Rows
-from stgcn.training.remembering import EXEMPLARS_OF_A_CLASS, drawn
+from stgcn.training.remembering import drawn
 from stgcn.training.row_fitting import NONE_OF_THEM, Shown, fit_rows
 
 _WINDOWS_OF_A_CLASS = 400
@@ -49,6 +48,7 @@ class Teacher:
         labels: tuple[str, ...],
         add: bool,
     ) -> None:
+        assert start.exemplars
         self._start = start
         self._add = add
         classes = [target for target in np.unique(targets[clips]) if target >= 0]
@@ -64,7 +64,7 @@ class Teacher:
         self._clips = _drawn_by_class(clips, targets, odds)
         features = sampler.features(start, self._clips)
         self._shown = Shown(features, torch.from_numpy(new_rows[targets[self._clips]]), _importance(start, features))
-        self._rows = Rows.of(start, start.exemplars or _stand_ins(start, features))
+        self._rows = Rows.of(start, start.exemplars)
 
     def taught(self, description: Description, without: np.ndarray | None = None) -> Taught:
         """Weights of this `description`, which have not seen the clips `without`."""
@@ -75,7 +75,7 @@ class Teacher:
         # A new row starts as a blend of those that now answer for its windows.
         no_exemplars = Exemplars(shown.features[:0], shown.targets[:0])
         first = Rows(self.labels, self.labels, resemblance @ rows.weight, resemblance @ rows.bias, no_exemplars)
-        old = self._yielding(rows, resemblance)
+        old = rows if self._add else self._given_way(resemblance)
         fitted = fit_rows(old, first, shown, keeps_labels=self._add)
         return Taught((old + fitted.rows).on(self._start, description), fitted.losses)
 
@@ -92,21 +92,20 @@ class Teacher:
         scores = (self._rows.logits(shown.features) / self._start.description.temperature).softmax(1)
         return shown.shares(len(self.labels)) @ scores
 
-    def _yielding(self, rows: Rows, resemblance: Tensor) -> Rows:
-        """The old rows under their new labels. One that would make a class `unknown` goes to that class, or goes."""
-        labels = list(rows.labels)
-        if not self._add:
-            spelling = {label_key(label): label for label in self.labels}
-            labels = [spelling.get(label_key(label), UNKNOWN) for label in labels]
+    def _given_way(self, resemblance: Tensor) -> Rows:
+        """The old rows as kinds of `unknown`. A label's row that means the same as a class goes to it, or goes."""
+        spelling = {label_key(label): label for label in self.labels}
+        labels = [spelling.get(label_key(label), UNKNOWN) for label in self._rows.labels]
         kept = []
         for row, scores in enumerate(resemblance.T):
-            is_claimed = labels[row] == UNKNOWN and rows.names[row] != UNKNOWN and scores.max() >= _SAME_ACTION
+            would_be_lost = labels[row] == UNKNOWN and self._rows.labels[row] != UNKNOWN
+            is_claimed = would_be_lost and scores.max() >= _SAME_ACTION
             if is_claimed and (scores >= _MIXED_IN).sum() > 1:
                 continue
             if is_claimed:
                 labels[row] = self.labels[int(scores.argmax())]
             kept.append(row)
-        return replace(rows, labels=labels).only(kept)
+        return replace(self._rows, labels=labels).only(kept)
 
 
 def _shows_nothing_new(label: str, start: Model) -> bool:
@@ -127,12 +126,3 @@ def _importance(start: Model, features: Tensor) -> Tensor:
     """(windows): less for those in which the performer only waits."""
     scores = (start.network.head(features) / start.description.temperature).softmax(1)
     return (scores @ torch.tensor(start.description.saliences).log()).exp().clamp(max=1)
-
-
-def _stand_ins(start: Model, features: Tensor) -> Exemplars:
-    """For weights that have no exemplars. Training turns each row towards its class's features, which are positive."""
-    weight = start.network.head.weight.detach()
-    rows = torch.arange(len(weight)).repeat_interleave(EXEMPLARS_OF_A_CLASS)
-    typical = functional.normalize((weight - weight.mean(0)).relu()) * features.norm(dim=1).mean()
-    deviations = (features - features.mean(0))[torch.arange(len(rows)) * 7919 % len(features)]
-    return Exemplars((typical[rows] + deviations).relu(), rows)
