@@ -11,9 +11,17 @@ from pathlib import Path
 
 import platformdirs
 
-from stgcn.errors import InputError, WriteError
+from stgcn.errors import InputError, UsageError, WriteError
 
 PathLike = str | os.PathLike[str]
+
+
+def paths_of(given: PathLike | Iterable[PathLike], refusal: str) -> list[Path]:
+    """One path or several, as a list. Anything else is refused with these words."""
+    try:
+        return [Path(given)] if isinstance(given, str | os.PathLike) else [Path(path) for path in given]
+    except TypeError:
+        raise UsageError(refusal) from None
 
 
 def bundled(folder: str) -> Path:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import stgcn
 from stgcn.datasets.store import Store
+from stgcn.datasets.summary import skipped_lines
 from stgcn.errors import StgcnError
 from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
@@ -79,9 +80,9 @@ def test_the_table_alone_gives_the_same_store_as_its_folder(recordings, store, t
 
 def test_unlabelled_time_is_background_unless_only_a_part_is_labelled(cli, recordings, tmp_path):
     whole = cli("preprocess", recordings, tmp_path / "whole", "--layout", "body13")
-    assert "(44% of it all) is background" in whole.out and "--partly-labelled" in whole.out
+    assert "(42 s) is background" in whole.out and "--partly-labelled" in whole.out
     partly = cli("preprocess", recordings, tmp_path / "partly", "--layout", "body13", "--partly-labelled")
-    assert "(44% of it all) is left out" in partly.out
+    assert "(42 s) is left out" in partly.out
     plans = [make_plan(Store.open(tmp_path / name), read_config(QUICK), None) for name in ("whole", "partly")]
     assert [plan.model.labels for plan in plans] == [("squat", "waving", "unknown"), ("squat", "waving")]
 
@@ -117,8 +118,55 @@ def test_no_background_is_made_of_time_that_is_held_out_excluded_or_unlabelled(t
     plan = make_plan(counting(tmp_path / "in", rows, exclude=tmp_path / "bad.txt"), read_config(QUICK), None)
     drawn = plan.material.with_gaps(plan.training)
     gaps = drawn[plan.targets[drawn] == plan.labels.index("unknown")]
-    starts = plan.bank.context.before[gaps] / 30
+    starts = (plan.bank.starts[gaps] - plan.store.recordings[0].first_rows[1]) / 30
     assert list(zip(starts, starts + plan.bank.frames[gaps] / 30)) == [(0, 2), (3, 4), (12, 15)]
+
+
+def test_no_window_reaches_into_another_split(tmp_path):
+    plan = make_plan(counting(tmp_path / "in", ["a,1,4,train", "a,4,8,test", "b,8,12,train"]), read_config(QUICK), None)
+    first, _, last = drawn_times(plan, plan.material.with_gaps(plan.training))
+    assert ((last < 4.01) | (first > 7.99)).all()
+
+
+def test_rows_that_overlap_across_splits_are_named(tmp_path):
+    store = counting(tmp_path / "in", ["a,1,9,train", "b,4,8,test", "b,9,12,test"])
+    assert "1 rows overlap one of another split: a.npy@4-8" in skipped_lines(store)
+
+
+@pytest.mark.parametrize("rows", [["Unknown,1,4,"], ["a,0,10,train", "a,10,12,test"]], ids=str)
+def test_one_label_with_nothing_else_to_train_on_is_refused(tmp_path, rows):
+    with pytest.raises(StgcnError, match="two classes"):
+        make_plan(counting(tmp_path / "in", rows), read_config(QUICK), None)
+
+
+def test_an_empty_recording_costs_no_other_and_counts_as_missed(tmp_path):
+    (tmp_path / "in").mkdir()
+    waving = moves.waving(np.arange(120) / 30) + 2
+    np.save(tmp_path / "in/a.npy", np.full_like(waving, np.nan))
+    np.save(tmp_path / "in/b.npy", waving)
+    (tmp_path / "in/labels.csv").write_text("file,label,start,end,person\na.npy,waving,0,4,1\nb.npy,waving,0,4,1")
+    store = stgcn.preprocess(tmp_path / "in", tmp_path / "s", layout="body13", channels="xyz")
+    assert store.dims == 3 and store.frames.tolist() == [0, 120]
+    assert stgcn.evaluate(store).timeline.frame_accuracy == pytest.approx(0.5, abs=0.01)
+
+
+def test_people_who_take_turns_are_each_scored_in_their_own_rows(tmp_path):
+    (tmp_path / "in").mkdir()
+    first = np.concatenate([pixels(moves.jumping_jacks, 6), pixels(moves.standing, 4)])
+    second = np.concatenate([pixels(moves.standing, 6, x=900), pixels(moves.squat, 4, x=900)])
+    np.save(tmp_path / "in/a.npy", np.stack([first, second], 1))
+    (tmp_path / "in/labels.csv").write_text("file,label,start,end\na.npy,jumping_jacks,1,6\na.npy,squat,6,10")
+    assert stgcn.evaluate(tmp_path / "in", layout="body13").timeline.f1(50) == 1
+
+
+def test_background_may_show_labels_that_the_table_does_not_use(store):
+    timeline = stgcn.evaluate(store).timeline
+    assert timeline.per_class()["unknown"]["frame_accuracy"] > 0.7  # all of it is standing or running
+
+
+def test_figures_from_part_of_the_time_say_so(cli, recordings):
+    outcome = cli("evaluate", recordings, "--layout", "body13", "--partly-labelled")
+    assert "Only 56% of the time is scored" in outcome.out
 
 
 def test_one_class_and_its_background_are_enough_to_train_on(tmp_path):

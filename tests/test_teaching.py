@@ -124,6 +124,7 @@ def test_clips_of_nothing_add_no_label_and_take_none(cli, tmp_path):
     outcome = cli("train", store.path, "--add", "--output", tmp_path / "run")
     assert "what the new ones are not: nothing" in outcome.err and "nothing" not in Model.load(tmp_path / "run").labels
     assert answers(tmp_path / "run", moves.standing) == {"standing"}
+    assert stgcn.evaluate(store, weights=tmp_path / "run").top1 == 1
     with pytest.raises(StgcnError, match="nothing to add"):
         stgcn.train(footage_of(tmp_path / "idle", {"nothing": moves.standing}), tmp_path / "other", add=True)
 

@@ -70,7 +70,7 @@ class Measurement:
 
     def added(self, at_once: int, clips: int) -> list[str]:
         changes = []
-        right = defaultdict(list)
+        right: dict[str, list[bool]] = defaultdict(list)
         for trial, actions in self._runs(at_once):
             recognizer = trial.taught(actions, clips, add=True)
             changes.append(self._everyday_top1(recognizer) - self._before)
@@ -81,7 +81,7 @@ class Measurement:
 
     def alone(self, at_once: int, clips: int, **config: object) -> list[str]:
         refused = []
-        right = defaultdict(list)
+        right: dict[str, list[bool]] = defaultdict(list)
         sure = []
         for trial, actions in self._runs(at_once):
             recognizer = trial.taught(actions, clips, **config)

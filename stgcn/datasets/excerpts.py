@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import PurePosixPath
@@ -80,18 +80,23 @@ def clips_of(rows: list[Excerpt], tracks: Tracks | str) -> Iterator[Clip | Skipp
         yield from (_failed(row, tracks) for row in rows)
         return
     recording = Recording(rows[0].video, tracks) if is_untrimmed(rows) else None
+    for row, (person, people) in zip(rows, people_meant(rows, tracks)):
+        clip = _clip(row, person, people, tracks)
+        if recording and row.start < tracks.duration:
+            is_named = row.person is not None or row.place is not None
+            clip = replace(clip, stretch=Stretch(recording, row.start, min(row.end, tracks.duration), person, is_named))
+        yield clip
+
+
+def people_meant(rows: Sequence[Excerpt], tracks: Tracks) -> Iterator[tuple[int, dict[int, Skeletons]]]:
+    """For each row the id that it is about, or `NO_ID`; and everybody's part of its time."""
     ids = np.array(list(tracks.people), int)
     arrivals, departures = np.array([track.times[[0, -1]] for track in tracks.people.values()]).reshape(-1, 2).T
     for row in rows:
         around = ids[(arrivals < row.end) & (departures >= row.start)].tolist()
         parts = {id: tracks.people[id].between(row.start, row.end) for id in around}
         people = {id: part for id, part in parts.items() if len(part)}
-        person = _person_meant(row, people)
-        clip = _clip(row, person, people, tracks)
-        if recording and row.start < tracks.duration:
-            is_named = row.person is not None or row.place is not None
-            clip = replace(clip, stretch=Stretch(recording, row.start, min(row.end, tracks.duration), person, is_named))
-        yield clip
+        yield _person_meant(row, people), people
 
 
 def _person_meant(excerpt: Excerpt, people: dict[int, Skeletons]) -> int:
@@ -114,13 +119,13 @@ def _clip(excerpt: Excerpt, person: int, people: dict[int, Skeletons], tracks: T
         raise _not_seconds(excerpt, tracks.duration)
     if starts_late:
         return _failed(excerpt, f"starts after the video ends, at {tracks.duration:.1f} s")
-    if person == NO_ID and excerpt.place is not None:
+    if people and person == NO_ID and excerpt.place is not None:
         return _failed(excerpt, "nobody is seen at its x and y then; pass the --people and --pose that classify had")
-    if person == NO_ID and excerpt.person is not None:
+    if people and person == NO_ID and excerpt.person is not None:
         return _failed(excerpt, "that person is not seen then; if the column names performers, call it subject")
 
     if person == NO_ID:
-        skeletons = Skeletons.of(np.zeros((0, 1, len(tracks.layout), _dims(tracks))), tracks.layout)
+        skeletons = Skeletons.of(np.zeros((0, 1, len(tracks.layout), 2)), tracks.layout)
     else:
         skeletons = with_usual_neighbour(people[person], [other for id, other in people.items() if id != person])
     left_out = ["the time after the video's end"] if ends_late else []
@@ -128,10 +133,6 @@ def _clip(excerpt: Excerpt, person: int, people: dict[int, Skeletons], tracks: T
         left_out.append(OTHER_PEOPLE)
     clip = Clip(excerpt.name, excerpt.label, skeletons, excerpt.split, excerpt.subject)
     return replace(clip, file=str(excerpt.file), left_out=tuple(left_out))
-
-
-def _dims(tracks: Tracks) -> int:
-    return next((track.dims for track in tracks.people.values()), 2)
 
 
 def _failed(excerpt: Excerpt, reason: str) -> Skipped:

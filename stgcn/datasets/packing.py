@@ -103,7 +103,7 @@ class _Packed:
         """The same clips with their own frames, for digests that do not depend on the frame rate."""
         self._keeps_empty_clips = keeps_empty_clips
         self.layout: Layout | None = None
-        self.dims = 0
+        self._dims: int | None = None
         self.names: list[str] = []
         self.labels: list[str] = []
         self.splits: list[str] = []
@@ -111,6 +111,10 @@ class _Packed:
         self.weights: list[float] = []
         self.skipped: list[Skipped] = []
         self.left_out: dict[str, list[str]] = defaultdict(list)
+
+    @property
+    def dims(self) -> int:
+        return self._dims or 2
 
     def add(self, clip: Clip | Skipped) -> int:
         """Its index, or `NO_CLIP` if it is skipped."""
@@ -122,10 +126,10 @@ class _Packed:
         if not len(skeletons) and not self._keeps_empty_clips:
             self.skipped.append(Skipped(clip.name, f"empty, or every confidence is under {LEAST_CONFIDENCE}"))
             return NO_CLIP
-        if self.layout is None:
-            self.layout = skeletons.layout
-            self.dims = skeletons.dims
-        if skeletons.layout != self.layout or skeletons.dims != self.dims:
+        self.layout = self.layout or skeletons.layout
+        if len(skeletons):  # an empty clip does not know its dimensions
+            self._dims = self._dims or skeletons.dims
+        if skeletons.layout != self.layout or (len(skeletons) and skeletons.dims != self.dims):
             reason = f"not {self.layout.name} in {self.dims}D, as the first clip is"
             self.skipped.append(Skipped(clip.name, reason, failed=True))
             return NO_CLIP
@@ -157,7 +161,8 @@ def _why_nothing(skipped: list[Skipped]) -> str:
 def _turn_upright(packed: _Packed, up: str, source: object, notes: Notes) -> None:
     is_inferred = up == AUTO
     if is_inferred:
-        clips = packed.read(sample_of(range(len(packed.names)), _CLIPS_FOR_UP))
+        filled = [clip for clip in range(len(packed.names)) if packed.rows.shapes[clip][0]]
+        clips = packed.read(sample_of(filled, _CLIPS_FOR_UP))
         thinned = [clip.frames(np.array(sample_of(range(len(clip)), _FRAMES_FOR_UP), int)) for clip in clips]
         up = up_of(thinned, source)
     usual = USUAL_UP[packed.dims]

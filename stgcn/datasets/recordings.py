@@ -11,7 +11,7 @@ from stgcn.datasets.rows import RowFile
 from stgcn.skeleton.conversion import conversion
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import RATE
-from stgcn.tracks.pairs import with_neighbours
+from stgcn.tracks.pairs import each_with_company, with_neighbours
 
 NO_CLIP = -1
 """In place of a clip's index, for a row that was skipped."""
@@ -25,6 +25,10 @@ class StoredTrack(NamedTuple):
     start: float
     frames: int
     people: int
+
+    @property
+    def end(self) -> float:
+        return self.start + self.frames / RATE
 
 
 class Row(NamedTuple):
@@ -59,12 +63,21 @@ class StoredRecording:
     def names_people(self) -> bool:
         return any(row.is_named for row in self.rows)
 
+    def background(self) -> Iterator[tuple[int, Gap]]:
+        """Each gap of everybody who has a row, within their track. Bystanders may be doing anything."""
+        for person, rows in self.rows_by_person().items():
+            track = self.tracks[person]
+            for gap in gaps_between(rows, self.duration):
+                within = gap._replace(start=max(gap.start, track.start), end=min(gap.end, track.end))
+                if within.end - within.start >= _LEAST_GAP:
+                    yield person, within
+
     def rows_by_person(self) -> dict[int, list[Row]]:
         """For everybody who has rows. A row about nobody in particular may be about any of them."""
         ids = sorted({row.person for row in self.rows} - {NO_ID})
         by_person: dict[int, list[Row]] = {id: [] for id in ids}
         starts = np.array([self.tracks[id].start for id in ids])
-        ends = starts + np.array([self.tracks[id].frames for id in ids]) / RATE
+        ends = np.array([self.tracks[id].end for id in ids])
         for row in self.rows:
             if row.is_named and row.person != NO_ID:
                 by_person[row.person].append(row)
@@ -144,10 +157,8 @@ class RecordingPacker:
 
     def _begin(self, recording: Recording) -> None:
         self._last = recording
-        everybody = recording.tracks.people
         tracks = []
-        for id, track in everybody.items():
-            others = [other for other in everybody.values() if other is not track]
+        for id, track, others in each_with_company(recording.tracks.people):
             stored = with_neighbours(track, others).regular()
             self._scratch.append(stored.keypoints)
             tracks.append(StoredTrack(id, float(stored.times[0]), len(stored), stored.people))

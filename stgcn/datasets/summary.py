@@ -3,13 +3,14 @@
 import textwrap
 from collections import Counter, defaultdict
 
-from stgcn.datasets.recordings import gaps_between
+from stgcn.datasets.recordings import NO_CLIP
 from stgcn.datasets.store import Store
 from stgcn.skeleton.catalogue import built_in
 from stgcn.text import printable, some, table
 
 _LONGEST_LINE = 600  # characters
 _MOST_REASONS = 20  # every damaged file may have its own
+_ROUNDING = 0.1  # seconds
 _WIDTH = 120  # of the list of bones, which is given whole
 
 
@@ -33,7 +34,7 @@ def summary(store: Store) -> str:
 
 def skipped_lines(store: Store) -> list[str]:
     """What every verb says: what was inferred, what was left out and why, and the clips that stand in two splits."""
-    lines = [*store.inferred, *_unlabelled_time(store), *_skipped_clips(store)]
+    lines = [*store.inferred, *_unlabelled_time(store), *_overlapping_splits(store), *_skipped_clips(store)]
     lines += [f"Left out {what}" for what in store.left_out]
     if nobody := store.names[store.frames == 0].tolist():
         lines.append(f"Nobody was found in {len(nobody)}: {some(nobody)}")
@@ -44,14 +45,28 @@ def skipped_lines(store: Store) -> list[str]:
 
 
 def _unlabelled_time(store: Store) -> list[str]:
-    gaps = [gap for recording in store.recordings for gap in gaps_between(recording.rows, recording.duration)]
-    if not gaps:
+    seconds = sum(gap.end - gap.start for recording in store.recordings for _, gap in recording.background())
+    if not seconds:
         return []
-    share = sum(gap.end - gap.start for gap in gaps) / sum(recording.duration for recording in store.recordings)
-    time = f"The time between the recordings' rows ({share:.0%} of it all)"
+    time = f"The time that no row covers ({seconds:,.0f} s)"
     if store.partly_labelled:
         return [f"{time} is left out"]
-    return [f"{time} is background, whose label is unknown. If only a part is labelled, pass --partly-labelled"]
+    return [f"{time} is background: none of the table's labels. If only a part is labelled, pass --partly-labelled"]
+
+
+def _overlapping_splits(store: Store) -> list[str]:
+    """Rows about one person that are in training and held out at once."""
+    names = []
+    for recording in store.recordings:
+        ends: dict[int, dict[str, float]] = defaultdict(dict)  # by person and split
+        for row in recording.rows:
+            if row.clip != NO_CLIP:
+                own = ends[row.person]
+                split = store.splits[row.clip] or "train"
+                if any(end > row.start + _ROUNDING for other, end in own.items() if other != split):
+                    names.append(store.names[row.clip])
+                own[split] = max(row.end, own.get(split, 0))
+    return [f"{len(names)} rows overlap one of another split: {some(names, 3)}"] if names else []
 
 
 def _class_table(store: Store) -> str:

@@ -7,10 +7,11 @@ from stgcn.text import printable, some, table
 from stgcn.timeline.agreement import OVERLAPS, Agreement
 from stgcn.training.evaluation import Evaluation
 from stgcn.training.lessons import ENOUGH_CLIPS, Lesson
-from stgcn.training.tally import Tally
+from stgcn.training.tally import Tally, counted_clips
 from stgcn.training.trained import Trained
 
 _MOST_LESSONS = 30
+_NEARLY_ALL = 0.9
 
 
 def trained_text(trained: Trained) -> str:
@@ -29,7 +30,7 @@ def lesson_lines(lessons: Sequence[Lesson]) -> list[str]:
 
 
 def _lesson_text(lesson: Lesson) -> str:
-    sentences = [f"{printable(lesson.label)}: {_clips(lesson.clips)}"]
+    sentences = [f"{printable(lesson.label)}: {counted_clips(lesson.clips)}"]
     if lesson.checked:
         sentences.append(f"Right when left out of training: {lesson.checked}")
     else:
@@ -45,8 +46,10 @@ def _lesson_text(lesson: Lesson) -> str:
         sentences.append(f"More clips are needed: {ENOUGH_CLIPS} or more, of several people if you can")
     elif lesson.needs_more_clips:
         sentences.append("More clips are needed")
-    elif lesson.checked:
+    elif lesson.checked and lesson.checked.clips >= ENOUGH_CLIPS:
         sentences.append("That is enough for people and views like these")
+    else:
+        sentences.append("To tell whether that is enough, evaluate on more")
     return ". ".join(sentences) + "."
 
 
@@ -78,7 +81,7 @@ def _headline(evaluation: Evaluation) -> str:
         figures.append(f"top-5 {Tally.of(evaluation.in_top5)}")
     if all(tally.percentage for tally in evaluation.class_tallies.values()):
         figures.append(f"mean over classes {evaluation.class_mean:.1%}")
-    return f"{_clips(evaluation.clips)}: {', '.join(figures)}"
+    return f"{counted_clips(evaluation.clips)}: {', '.join(figures)}"
 
 
 def _closed_lines(evaluation: Evaluation) -> list[str]:
@@ -102,7 +105,11 @@ def _timeline_headline(timeline: Agreement) -> str:
     f1s = ", ".join(f"{timeline.f1(overlap):.2f}" for overlap in OVERLAPS)
     overlaps = ", ".join(map(str, OVERLAPS))
     frames = f"frame accuracy {timeline.frame_accuracy:.1%}, kappa {timeline.kappa:.2f}"
-    return f"Timelines: {frames}, segment F1 {f1s} at {overlaps}% overlap"
+    headline = f"Timelines: {frames}, segment F1 {f1s} at {overlaps}% overlap"
+    if timeline.scored_share > _NEARLY_ALL:
+        return headline
+    caveat = "so the figures miss false alarms in the rest, and segments that run on into it"
+    return f"{headline}\nOnly {timeline.scored_share:.0%} of the time is scored, {caveat}."
 
 
 def _overlap_lines(evaluation: Evaluation) -> list[str]:
@@ -115,9 +122,5 @@ def _overlap_lines(evaluation: Evaluation) -> list[str]:
     if rest.clips == 0:
         lines.append("So the figures say nothing about new clips: evaluate on others, or keep some in a test split.")
     elif lines:
-        lines.append(f"The other {_clips(rest.clips)}: top-1 {rest}")
+        lines.append(f"The other {counted_clips(rest.clips)}: top-1 {rest}")
     return lines
-
-
-def _clips(count: int) -> str:
-    return "1 clip" if count == 1 else f"{count} clips"

@@ -38,6 +38,11 @@ class Agreement:
         return self._frames.agreed.total() / max(1, self._frames.true.total())
 
     @property
+    def scored_share(self) -> float:
+        """Of all the frames. Where the rest begins, a prediction is cut off, so it cannot run on too far."""
+        return self._frames.true.total() / max(1, sum(len(strip.truth) for strip in self.strips))
+
+    @property
     def kappa(self) -> float:
         """Cohen's: the frame accuracy, with what chance would give as 0."""
         frames = self._frames
@@ -69,7 +74,8 @@ class Agreement:
     def to_dict(self) -> dict[str, Any]:
         figures: dict[str, Any] = {"frame_accuracy": self.frame_accuracy, "kappa": self.kappa}
         figures |= {f"f1_{overlap}": self.f1(overlap) for overlap in OVERLAPS}
-        return figures | {"segments": self._segments[OVERLAPS[0]].true.total(), "per_class": self.per_class()}
+        figures |= {"segments": self._segments[OVERLAPS[0]].true.total(), "scored_share": self.scored_share}
+        return figures | {"per_class": self.per_class()}
 
     @cached_property
     def _frames(self) -> "_Counts":

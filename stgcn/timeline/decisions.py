@@ -54,7 +54,7 @@ class Decider:
         best = _best_of(scores, self._wanted)
         if self._given_threshold is not None:
             best_known = _best_of(scores, self._wanted & self._is_known)
-            if scores[best_known] >= self._given_threshold:
+            if self._wanted[best_known] and scores[best_known] >= self._given_threshold:
                 return self.labels[best_known], round(float(scores[best_known]), 4)
             return UNKNOWN, round(float(scores[best]), 4)
 

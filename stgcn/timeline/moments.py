@@ -28,28 +28,32 @@ class Moments(NamedTuple):
 
 def moments_of(scorer: Scorer, track: Skeletons, others: Sequence[Skeletons]) -> Moments:
     """`others` are the recording's other people."""
-    rows = _scores_and_embeddings(scorer, track, others)
     classes = len(scorer.model.labels)
-    return Moments(rows[:, :classes].astype(float), rows[:, classes:])
+    scores = []
+    embeddings = []
+    for rows in _scores_and_embeddings(scorer, track, others):
+        scores.append(rows[:, :classes].astype(float))
+        embeddings.append(rows[:, classes:].astype(np.float16))  # a long track has very many
+    return Moments(np.concatenate(scores), np.concatenate(embeddings))
 
 
-def _scores_and_embeddings(scorer: Scorer, track: Skeletons, others: Sequence[Skeletons]) -> np.ndarray:
+def _scores_and_embeddings(scorer: Scorer, track: Skeletons, others: Sequence[Skeletons]) -> Iterator[np.ndarray]:
+    """Side by side, for one piece of the track after another."""
     window = scorer.model.description.window
     frames = track.regular_length
     partners = partners_of(scorer, track, others)
     if window.sampling == "whole_clip" and frames <= _LONGEST_WHOLE_CLIP * window.seconds * RATE:
         bank = _bank(scorer, together(_cut(track, 0, frames), others, commonest(partners)))
-        return scorer.of_whole_clips(bank, _ONLY_CLIP, embed=True).repeat(len(partners), axis=0)
+        yield scorer.of_whole_clips(bank, _ONLY_CLIP, embed=True).repeat(len(partners), axis=0)
+        return
 
     margin = math.ceil(window.seconds / HOP)  # moments of context on either side of a piece
-    parts = []
     for start, end in _pieces(partners):
         first = max(0, start - margin)
         piece = _cut(track, first * _FRAMES_A_MOMENT, min(frames, (end + margin) * _FRAMES_A_MOMENT))
         bank = _bank(scorer, together(piece, others, partners[start]))
         (rows,) = scorer.timelines(bank, _ONLY_CLIP, embed=True)
-        parts.append(rows[start - first : end - first].astype(np.float32))
-    return np.concatenate(parts)
+        yield rows[start - first : end - first]
 
 
 def partners_of(scorer: Scorer, track: Skeletons, others: Sequence[Skeletons]) -> np.ndarray:

@@ -15,6 +15,7 @@ from stgcn.timeline.repetitions import count_repetitions
 from stgcn.timeline.results import Person, Result, Segment
 from stgcn.timeline.segments import segments_of
 from stgcn.tracks.main_people import by_prominence
+from stgcn.tracks.pairs import each_with_company
 from stgcn.tracks.recording import Tracks
 from stgcn.windows.sampling import HOP
 
@@ -24,16 +25,16 @@ _DECIMALS = 3  # of the seconds in a result
 def label_tracks(scorer: Scorer, decider: Decider, tracks: Tracks, source: str, speed: float = 1.0) -> Result:
     """The result for a recording called `source`, in its own seconds: the tracks' real ones, times `speed`."""
     duration = round(tracks.duration * speed, _DECIMALS)
-    people = [_in_recorded_time(_person(scorer, decider, tracks, id), speed, duration) for id in tracks.people]
+    people = []
+    for id, track, others in each_with_company(tracks.people):
+        people.append(_in_recorded_time(_person(scorer, decider, id, track, others), speed, duration))
     if not people:
         return Result(source, duration, None, None, {}, [], None, tracks.layout)
     main = people[by_prominence(list(tracks.people.values()))[0]]
     return Result(source, duration, main.label, main.score, main.scores, people, main, tracks.layout)
 
 
-def _person(scorer: Scorer, decider: Decider, tracks: Tracks, id: int) -> Person:
-    track = tracks.people[id]
-    others = [other for other in tracks.people.values() if other is not track]
+def _person(scorer: Scorer, decider: Decider, id: int, track: Skeletons, others: list[Skeletons]) -> Person:
     moments = moments_of(scorer, track, others)
     importance = decider.importance(moments.scores)
     segments = []
@@ -56,7 +57,8 @@ def _moments_in(segment: Segment, track: Skeletons, count: int) -> slice:
 
 def _embedding(by_moment: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """Their mean, at a length of 1, so that the dot product of two is their cosine."""
-    total = by_moment.sum(0) if weights is None else weights.astype(np.float32) @ by_moment
+    weights = np.ones(len(by_moment)) if weights is None else weights
+    total = np.einsum("m,mw->w", weights.astype(np.float32), by_moment)
     return total / max(float(np.linalg.norm(total)), 1e-30)
 
 

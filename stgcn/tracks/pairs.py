@@ -1,6 +1,6 @@
 """Putting neighbours together, for weights trained on two-person actions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,6 +11,15 @@ ALONE = -1
 _NEAR = 7.0  # body sizes: about three metres
 _LIKE_SIZE = 0.5  # the relative difference beyond which somebody is far nearer to the camera, or far further
 _VOTE_FOR_ALONE = 0.2  # against 1 for a neighbour: two people who meet spend much of the clip apart
+
+
+def each_with_company(people: dict[int, Skeletons]) -> Iterator[tuple[int, Skeletons, list[Skeletons]]]:
+    """Each id and its track, with the other tracks that share some of its time."""
+    tracks = list(people.values())
+    arrivals, departures = np.array([track.times[[0, -1]] for track in tracks]).reshape(-1, 2).T
+    for place, (id, track) in enumerate(people.items()):
+        meets = (arrivals <= departures[place]) & (departures >= arrivals[place])
+        yield id, track, [tracks[other] for other in np.flatnonzero(meets) if other != place]
 
 
 def neighbours(person: Skeletons, others: Sequence[Skeletons], times: np.ndarray) -> np.ndarray:

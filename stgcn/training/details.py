@@ -51,7 +51,7 @@ def classes_apart_in_details(examples: Examples, stored: Layout, body: Layout) -
     of_details = _statistics(_measures(detail_windows), targets)
 
     class_count, measure_count = of_details.means.shape
-    comparisons = math.comb(class_count, 2) * measure_count
+    comparisons = max(1, math.comb(class_count, 2)) * measure_count
     for first in range(class_count):
         shifts, gaps = _shifts_and_gaps(of_details, first)
         body_shifts, body_gaps = _shifts_and_gaps(of_body, first)

@@ -16,7 +16,7 @@ from stgcn.training.loop import Loop
 from stgcn.training.plan import Plan
 from stgcn.training.remembering import drawn, exemplars_of, remembering
 from stgcn.training.run import Run
-from stgcn.training.tally import Tally
+from stgcn.training.tally import Tally, counted_clips
 from stgcn.training.trained import Trained, count_flops, count_parameters
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,8 @@ _MADE_UP_EXEMPLARS = 1000
 def finish_head(plan: Plan, run: Run) -> Trained:
     """The plan has fitted it. What is left is to check it."""
     how = "Adding to the starting weights" if plan.config.add else "Fitting a new head to the starting weights"
-    log.info(f"{how}, from {len(plan.training) + len(plan.validation)} clips; the rest of the network stays as it is")
+    clips = counted_clips(len(plan.training) + len(plan.validation))
+    log.info(f"{how}, from {clips}; the rest of the network stays as it is")
     _say_what_changes(plan)
     validation = None
     if len(plan.validation) and not plan.config.refit:
@@ -38,7 +39,7 @@ def finish_head(plan: Plan, run: Run) -> Trained:
 
     def write() -> None:
         empty = dict.fromkeys(("validation_top1", "learning_rate", "clips_per_second"))
-        steps = enumerate(plan.teaching_losses, 1)
+        steps = enumerate(plan.first.losses, 1)
         metrics = [{"step": step, "stage": "head", "loss": round(loss, 4), **empty} for step, loss in steps]
         run.write_metrics(metrics)
         run.write_curves(metrics)
@@ -69,10 +70,10 @@ def finish_network(plan: Plan, run: Run, loop: Loop, parameters: int, flops: int
 def _with_exemplars(plan: Plan) -> Model:
     clips = plan.material.with_gaps(plan.training)
     model = remembering(plan.model, plan.sampler, clips, plan.targets, plan.material.odds)
-    if plan.made_up is None or model.exemplars is None:
+    if plan.first.made_up is None or model.exemplars is None:
         return model
-    count = len(plan.made_up.frames)
-    sampler = Sampler(plan.made_up, plan.config, np.ones(count, bool))
+    count = len(plan.first.made_up.frames)
+    sampler = Sampler(plan.first.made_up, plan.config, np.ones(count, bool))
     shown = drawn(np.arange(count), np.ones(count), _MADE_UP_EXEMPLARS)
     others = exemplars_of(model, sampler, shown, np.full(len(shown), model.labels.index(UNKNOWN)))
     return replace(model, exemplars=model.exemplars + others)
@@ -92,7 +93,8 @@ def _say_what_changes(plan: Plan) -> None:
 
 
 def _announce(plan: Plan, loop: Loop, parameters: int, flops: int) -> None:
-    clips = f"{len(plan.training)} clips of {len(np.unique(plan.targets[plan.training]))} classes"
+    classes = np.unique(plan.targets[plan.material.with_gaps(plan.training)])
+    clips = f"{counted_clips(len(plan.training))} of {len(classes)} classes"
     other_clips = f"{len(plan.validation)} more to validate, {len(plan.unlabelled)} unlabelled"
     steps = f"{plan.steps} steps of {plan.clips_per_step}"
     if len(plan.stages) > 1:
@@ -104,6 +106,8 @@ def _announce(plan: Plan, loop: Loop, parameters: int, flops: int) -> None:
     log.info(f"Training on {clips} ({other_clips}): {steps} on {loop.device}; {cost}")
 
     _say_what_changes(plan)
+    if plan.store.recordings and not len(plan.validation):
+        log.info("With too few recordings or subjects to set any aside, the smoothing keeps its usual settings")
     if loop.progress.step:
         log.info(f"Resuming after step {loop.progress.step}")
 

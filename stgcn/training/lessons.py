@@ -43,7 +43,7 @@ class Lesson:
 def lessons_of(plan: Plan, answers: Answers) -> tuple[Lesson, ...]:
     labelled = np.concatenate([plan.training, plan.validation])
     counts = Counter(plan.labels[target] for target in plan.targets[labelled])
-    resembled = plan.teacher.resembled() if plan.teacher and plan.config.add else {}
+    resembled = plan.first.teacher.resembled() if plan.first.teacher and plan.config.add else {}
     lessons = []
     for label in plan.labels:
         if label in counts and label in plan.model.labels:
@@ -64,7 +64,7 @@ def answers_of(model: Model, plan: Plan, clips: np.ndarray, device: torch.device
 
 def cross_validated(plan: Plan) -> Answers:
     """For weights whose head alone is fitted, which is quick enough to do again without each part of the clips."""
-    assert plan.teacher
+    assert plan.first.teacher
     clips = np.concatenate([plan.training, plan.validation])
     folds = np.full(len(clips), -1)
     for target in np.unique(plan.targets[clips]):
@@ -76,7 +76,7 @@ def cross_validated(plan: Plan) -> Answers:
         left_out = clips[folds == fold]
         by_class = [left_out[plan.targets[left_out] == target] for target in np.unique(plan.targets[left_out])]
         checked = np.concatenate([members[:_MOST_CHECKED] for members in by_class])
-        model = plan.teacher.taught(plan.model.description, without=left_out).model
+        model = plan.first.teacher.taught(plan.model.description, without=left_out).model
         answers += answers_of(model, plan, checked)
     return answers
 

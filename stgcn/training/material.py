@@ -1,12 +1,15 @@
 """What a run draws its windows from: a store's clips in their recordings, and the background between them."""
 
+import math
+from bisect import bisect_right
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from stgcn.datasets.clips import NO_ID
-from stgcn.datasets.recordings import NO_CLIP, StoredRecording, gaps_between
+from stgcn.datasets.recordings import NO_CLIP, StoredRecording
 from stgcn.datasets.store import Store
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import RATE
@@ -14,8 +17,6 @@ from stgcn.training.banks import bank_of
 from stgcn.windows.bank import Bank, Context
 
 _ONE_CLIP = 3.0 * RATE  # frames of background that weigh as much as a clip
-_MOST_EMPHASIS = 5
-_BRIEFEST_GAP = 3  # frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,21 +36,18 @@ class Material:
             return cls(clips, store.weights, np.arange(len(store)))
 
         places = [_Place(*values) for values in zip(clips.starts, clips.frames, clips.people)]
-        owners = list(range(len(store)))
         for recording in store.recordings:
+            borders = _borders_of_splits(store, recording)
             for row in recording.rows:
                 if row.clip != NO_CLIP and row.person != NO_ID:
-                    places[row.clip] = _place_in(recording, row.person, row.start, row.end)
-            if not store.partly_labelled:
-                for owner, place in _gaps(store, recording):
-                    owners.append(owner)
-                    places.append(place)
+                    places[row.clip] = _place_in(recording, row.person, row.start, row.end, borders)
+        gaps = gaps_of(store)
+        owners = [*range(len(store)), *(owner for owner, _ in gaps)]
+        places += [place for _, place in gaps]
 
         starts, frames, people, before, after = np.array(places).T
         bank = replace(clips, starts=starts, frames=frames, people=people, context=Context(before, after))
-        is_a_stretch = (before + after > 0)[: len(store)]
-        emphasis = np.where(is_a_stretch, _emphasis(is_a_stretch[store.splits != "test"]), 1)
-        odds = np.concatenate([store.weights * emphasis, frames[len(store) :] / _ONE_CLIP])
+        odds = np.concatenate([store.weights, frames[len(store) :] / _ONE_CLIP])
         return cls(bank, odds, np.array(owners))
 
     @property
@@ -71,30 +69,39 @@ class _Place(NamedTuple):
     after: int = 0
 
 
-def _emphasis(is_a_stretch: np.ndarray) -> float:
-    """Only stretches show borders. So however many trimmed clips there are, they count for no more in all."""
-    trimmed_for_a_stretch = np.sum(~is_a_stretch) / max(1, is_a_stretch.sum())
-    return float(np.clip(trimmed_for_a_stretch, 1, _MOST_EMPHASIS))
+def gaps_of(store: Store) -> list[tuple[int, _Place]]:
+    """The background that may be trained or validated on, each piece with its owner."""
+    found = []
+    for recording in () if store.partly_labelled else store.recordings:
+        borders = _borders_of_splits(store, recording)
+        for person, gap in recording.background():
+            if gap.clip != NO_CLIP and store.splits[gap.clip] != "test":
+                place = _place_in(recording, person, gap.start, gap.end, borders)
+                if _shows_somebody(store, place):
+                    found.append((gap.clip, place))
+    return found
 
 
-def _place_in(recording: StoredRecording, person: int, start: float, end: float) -> _Place:
+def _borders_of_splits(store: Store, recording: StoredRecording) -> list[float]:
+    """The times that no window may cross: its ends, and wherever a row is of another split than the one before."""
+    splits = [(store.splits[row.clip] or "train") if row.clip != NO_CLIP else None for row in recording.rows]
+    changes = [row.start for row, (before, own) in zip(recording.rows[1:], pairwise(splits)) if own != before]
+    return [0.0, *changes, math.inf]
+
+
+def _place_in(recording: StoredRecording, person: int, start: float, end: float, borders: list[float]) -> _Place:
     """Of the seconds from `start` to `end` of a person's track; at least one frame."""
     track = recording.tracks[person]
-    first = min(max(round((start - track.start) * RATE), 0), track.frames - 1)
-    stop = min(max(round((end - track.start) * RATE), first + 1), track.frames)
-    first_row = recording.first_rows[person] + first * track.people
-    return _Place(first_row, stop - first, track.people, before=first, after=track.frames - stop)
 
+    def frame(time: float) -> int:
+        return round(min(max((time - track.start) * RATE, 0), track.frames))
 
-def _gaps(store: Store, recording: StoredRecording) -> list[tuple[int, _Place]]:
-    """The background of everybody who has a row, each piece with its owner. Bystanders may be doing anything."""
-    found = []
-    for person, rows in recording.rows_by_person().items():
-        for gap in gaps_between(rows, recording.duration):
-            place = _place_in(recording, person, gap.start, gap.end)
-            if gap.clip != NO_CLIP and place.frames >= _BRIEFEST_GAP and _shows_somebody(store, place):
-                found.append((gap.clip, place))
-    return found
+    first = min(frame(start), track.frames - 1)
+    stop = max(frame(end), first + 1)
+    next_border = bisect_right(borders, start)
+    before = max(0, first - frame(borders[next_border - 1]))
+    after = max(0, frame(borders[next_border]) - stop)
+    return _Place(recording.first_rows[person] + first * track.people, stop - first, track.people, before, after)
 
 
 def _shows_somebody(store: Store, place: _Place) -> bool:

@@ -1,13 +1,13 @@
 """Deciding, from the data and the user's settings, what to train and how."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from stgcn import cluster
 from stgcn.datasets.store import Store
-from stgcn.errors import InputError, UsageError
+from stgcn.errors import InputError
 from stgcn.files import PathLike
 from stgcn.labels import UNKNOWN, label_key
 from stgcn.network.model import Model
@@ -16,15 +16,15 @@ from stgcn.training.classes import mirrorable, quiet_salience
 from stgcn.training.config import Chosen, Config
 from stgcn.training.drawing import Sampler
 from stgcn.training.examples import Examples, examples_of
-from stgcn.training.fine_tuning import default_start, given_start, knows_many_actions
-from stgcn.training.first_model import about_added_labels, about_labels, to_train
+from stgcn.training.fine_tuning import default_start, given_start
+from stgcn.training.first_model import Fields, FirstModel, to_train, with_a_new_head, with_labels_added
 from stgcn.training.joints import JointChoice, choose_joints, converted_joints, shared_body
-from stgcn.training.made_up import unlike_any_class, with_made_up_exemplars
 from stgcn.training.material import Material
+from stgcn.training.method import choose_method
 from stgcn.training.pairing import people_seen
-from stgcn.training.recipe import LARGE, complete_config, is_footage, tunes_the_head_alone
+from stgcn.training.recipe import LARGE, complete_config, is_footage
 from stgcn.training.stages import Kind, Stage, plan_stages
-from stgcn.training.teaching import Teacher
+from stgcn.training.teaching import Course
 from stgcn.training.trained_on import recorded
 from stgcn.training.usable import UsableClips
 from stgcn.training.validation import split_off_validation
@@ -35,17 +35,13 @@ from stgcn.windows.bank import Bank
 class Plan:
     config: Config
     store: Store
-    model: Model
+    first: FirstModel
     left_behind: list[str]
     """The labels of the starting weights that the model lacks."""
     stages: tuple[Stage, ...]
-    """None where the head alone is fitted: `model` is then finished already."""
-    teacher: Teacher | None
-    teaching_losses: list[float]
+    """There are none where the head alone is fitted: the model is then finished already."""
     material: Material
     sampler: Sampler
-    made_up: Bank | None
-    """Motion that is none of the classes."""
     joints_note: str
     """Which joints are used and which are left out, where that is not simply all of them."""
     labels: tuple[str, ...]
@@ -61,13 +57,18 @@ class Plan:
     unlabelled: np.ndarray
 
     @property
+    def model(self) -> Model:
+        """The loop trains it in place."""
+        return self.first.model
+
+    @property
     def bank(self) -> Bank:
         return self.material.bank
 
     @property
     def steps(self) -> int:
         """Those of all stages."""
-        return self.stages[-1].end
+        return sum(stage.steps for stage in self.stages)
 
     @property
     def clips_per_step(self) -> int:
@@ -86,92 +87,68 @@ def make_plan(store: Store, chosen: Chosen, weights: PathLike | None) -> Plan:
 
     people = people_seen(store, clips.labelled, chosen.get("pairs", "auto"))
     config = complete_config(store, clips.labelled, chosen, start)
-    config = config.model_copy(update=_method(store, clips, chosen, start, joints.layout, people))
+    config = config.model_copy(update=choose_method(store, clips, chosen, start, joints.layout, people))
     material = Material.of(store, joints.layout)
     labels, targets = _labels_and_targets(clips, material, config, start)
     examples = examples_of(material.bank, clips.labelled, clips.targets)
-    is_mirrored = np.full(len(labels), config.mirror is not False and bool(joints.layout.mirror_pairs))
-    is_mirrored[: len(clips.labels)] = _mirrored_classes(config, examples, clips.labels, joints.layout)
-    sampler = Sampler(material.bank, config, is_mirrored[targets])
-
-    if config.tune == "head":
-        training, validation = split_off_validation(store, clips.labelled, 0, config.seed)
-        stages: tuple[Stage, ...] = ()
-        trained_on = taught_on = clips.labelled if config.refit else training
-    else:
-        training, validation = split_off_validation(store, clips.labelled, config.validation, config.seed)
-        stages = plan_stages(config, has_validation=len(validation) > 0, has_unlabelled=len(clips.unlabelled) > 0)
-        added_by = {Kind.FIT: training, Kind.SPREAD: clips.unlabelled, Kind.REFIT: validation}
-        trained_on = np.concatenate([added_by[stage.kind] for stage in stages])
-        taught_on = training
-
     quiet = quiet_salience(examples, labels[: len(clips.labels)])
-    record = recorded(store.digests[trained_on], start.description.trained_on if start else None)
-    fields = {"protocol": store.protocol, "trained_on": record} | about_labels(labels, quiet)
-    teacher = None
-    taught = None
-    if config.add or config.open_set:
-        pupil = start if start and (config.add or knows_many_actions(start)) else Model.load()
-        if pupil.exemplars is None:
-            pupil = with_made_up_exemplars(pupil, config)
-        teacher = Teacher(pupil, sampler, material.with_gaps(taught_on), targets, material.odds, labels, config.add)
-        if config.add:
-            fields = {"trained_on": record} | about_added_labels(pupil.description, teacher.labels, quiet)
-        taught = teacher.taught(pupil.description.model_copy(update=fields))
+    mirrors_background = config.mirror is not False and bool(joints.layout.mirror_pairs)
+    is_mirrored = np.full(len(labels), mirrors_background)
+    is_mirrored[: len(clips.labels)] = _mirrored_classes(config, examples, clips.labels, joints.layout)
+    sampler = Sampler(material.bank, config, np.where(targets >= 0, is_mirrored[targets], mirrors_background))
 
-    if taught and config.tune == "head":
-        model = taught.model
+    schedule = _schedule(store, clips, config)
+    course = Course(sampler, material.with_gaps(schedule.taught_on), targets, material.odds, labels)
+    record = recorded(store.digests[schedule.trained_on], start.description.trained_on if start else None)
+    origin: Fields = {"protocol": store.protocol, "trained_on": record}
+    if start and config.add:
+        first = with_labels_added(start, course, quiet, origin)
+    elif start and config.tune == "head":
+        first = with_a_new_head(start, course, quiet, origin)
     else:
-        fields |= {"layout": joints.layout.to_dict(), "dims": 2 if dims == 2 else 3, "people": people}
-        if taught and knows_many_actions(start):  # its head is the best to go on from
-            model = to_train(fields | {"kinds": taught.model.description.kinds}, config, taught.model)
-        else:
-            model = to_train(fields, config, start)
+        origin |= {"layout": joints.layout.to_dict(), "dims": dims, "people": people}
+        first = to_train(start, course, quiet, origin, store.dims)
 
     return Plan(
         config=config,
         store=store,
-        model=model,
-        left_behind=[label for label in start.labels if label not in (*model.labels, UNKNOWN)] if start else [],
-        stages=stages,
-        teacher=teacher,
-        teaching_losses=taught.losses if taught else [],
+        first=first,
+        left_behind=[label for label in start.labels if label not in (*first.model.labels, UNKNOWN)] if start else [],
+        stages=schedule.stages,
         material=material,
         sampler=sampler,
-        made_up=unlike_any_class(taught.model, store.dims) if taught and stages else None,
         joints_note=joints.note,
         labels=labels,
         mirrorable=is_mirrored,
         targets=targets,
-        training=training,
-        validation=validation,
-        unlabelled=clips.unlabelled if stages else clips.unlabelled[:0],
+        training=schedule.training,
+        validation=schedule.validation,
+        unlabelled=clips.unlabelled,
     )
 
 
-def _method(
-    store: Store, clips: UsableClips, chosen: Chosen, start: Model | None, layout: Layout, people: int
-) -> dict[str, Any]:
-    """The keys `open_set` and `tune`, with nothing left on `auto`."""
-    if chosen.get("add"):
-        if chosen.get("tune") == "network":
-            raise UsageError(
-                "--add keeps the old labels by leaving the network as it is, so it cannot take tune: network"
-            )
-        return {"open_set": False, "tune": "head"}
+class _Schedule(NamedTuple):
+    """Which clips are used when."""
 
-    can_be_open = is_footage(store, chosen) and layout.joints == shared_body().joints
-    open_set = chosen.get("open_set", "auto")
-    if open_set is True and not can_be_open:
-        raise UsageError("open_set needs video, or --for-video, on the 13 joints of body13")
-    open_set = can_be_open and open_set is not False
+    stages: tuple[Stage, ...]
+    training: np.ndarray
+    validation: np.ndarray
+    taught_on: np.ndarray
+    """Those that a head is fitted to."""
+    trained_on: np.ndarray
+    """Those that the weights will have seen in the end."""
 
-    head_can_do = open_set and knows_many_actions(start)
-    if chosen.get("tune") == "head" and not head_can_do:
-        raise UsageError("tune: head needs video, and a start that knows many actions, as the default weights do")
-    needs_pairs = people > 1 and chosen.get("tune") != "head"
-    tunes_the_head = head_can_do and not needs_pairs and tunes_the_head_alone(store, clips, chosen)
-    return {"open_set": open_set, "tune": "head" if tunes_the_head else "network"}
+
+def _schedule(store: Store, clips: UsableClips, config: Config) -> _Schedule:
+    if config.tune == "head":  # it is checked by cross-validation, so only a dataset's own `val` is set apart
+        training, validation = split_off_validation(store, clips.labelled, 0, config.seed)
+        taught_on = clips.labelled if config.refit else training
+        return _Schedule((), training, validation, taught_on, taught_on)
+
+    training, validation = split_off_validation(store, clips.labelled, config.validation, config.seed)
+    stages = plan_stages(config, has_validation=len(validation) > 0, has_unlabelled=len(clips.unlabelled) > 0)
+    added_by = {Kind.FIT: training, Kind.SPREAD: clips.unlabelled, Kind.REFIT: validation}
+    return _Schedule(stages, training, validation, training, np.concatenate([added_by[stage.kind] for stage in stages]))
 
 
 def _labels_and_targets(

@@ -11,24 +11,15 @@ from stgcn.network.architecture import SIZES
 from stgcn.network.model import Model
 from stgcn.skeleton.sequence import RATE
 from stgcn.training.config import Chosen, Config
-from stgcn.training.usable import UsableClips
 from stgcn.windows.augment import FAULTS_OF_A_PICTURE
-from stgcn.windows.sampling import Window
 
 LARGE = 10_000
 """Labelled clips from which a dataset is large: it has enough to train a bigger network from scratch."""
-
-ONLY_FOR_THE_NETWORK = frozenset(
-    "steps epochs batch optimizer learning_rate weight_decay label_smoothing dropout drop_path".split()
-    + list(Window.model_fields)
-)
-"""The keys of a config that have no effect where the head alone is fitted."""
 
 _FOR_LARGE = {"widths": SIZES["base"], "frames": 64, "batch": 128, "refit": 0, "validation": 0.05}
 _FOR_FOOTAGE = {"frames": 32, "rotation": 0.12}  # cameras are nearly level
 _FOR_RECORDINGS = {"frames": 32}
 _POSE_FAULTS = {2: FAULTS_OF_A_PICTURE, 3: 1.0}  # by the data's dims
-_FEW_CLIPS_A_CLASS = 12
 _FINE_TUNING_RATE = 1e-3
 _WINDOW_SECONDS = (0.1, 600)  # what `Window` accepts
 
@@ -94,12 +85,3 @@ def complete_config(store: Store, labelled: np.ndarray, chosen: Chosen, start: M
     else:
         steps = _FROM_SCRATCH.steps(per_pass)
     return config.model_copy(update={"steps": steps})
-
-
-def tunes_the_head_alone(store: Store, clips: UsableClips, chosen: Chosen) -> bool:
-    """For a start that knows many actions. A few clips teach a whole network no more than its head."""
-    if chosen.get("tune", "auto") != "auto":
-        return bool(chosen["tune"] == "head")
-    is_little = len(clips.labelled) <= _FEW_CLIPS_A_CLASS * len(clips.labels)
-    asks_for_more = chosen.keys() & ONLY_FOR_THE_NETWORK
-    return is_little and not (asks_for_more or len(clips.unlabelled) or store.recordings or store.dims == 3)

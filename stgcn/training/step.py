@@ -91,18 +91,20 @@ class Stepper:
         plan = self._plan
         description = plan.model.description
         count = plan.clips_per_step // cluster.size()
-        made_up_count = int(_MADE_UP_SHARE * count) if plan.made_up else 0
+        made_up_count = int(_MADE_UP_SHARE * count) if plan.first.made_up else 0
 
         clips = self._clips[np.searchsorted(self._cumulative_odds[:-1], rng.random(count - made_up_count))]
         windows = send(random_windows(bank, clips, description.window, description.people, plan.config, rng), device)
         labels = self._targets[clips]
         people = bank.people[clips]
-        if plan.made_up and made_up_count:
-            clips = rng.integers(len(plan.made_up.frames), size=made_up_count)
-            made_up = random_windows(plan.made_up, clips, description.window, description.people, plan.config, rng)
+        if plan.first.made_up and made_up_count:
+            clips = rng.integers(len(plan.first.made_up.frames), size=made_up_count)
+            made_up = random_windows(
+                plan.first.made_up, clips, description.window, description.people, plan.config, rng
+            )
             windows = torch.cat([windows, send(made_up, device)])
             labels = np.concatenate([labels, np.full(made_up_count, plan.labels.index(UNKNOWN))])
-            people = np.concatenate([people, plan.made_up.people[clips]])
+            people = np.concatenate([people, plan.first.made_up.people[clips]])
         return _Batch(windows, send(labels, device), present_bodies(people, description.people, device))
 
     def _trial(self, device: torch.device) -> Tensor:

@@ -30,3 +30,7 @@ class Tally:
     def __str__(self) -> str:
         counts = f"{self.right} of {self.clips}"
         return f"{self.percentage} ({counts})" if self.percentage else counts
+
+
+def counted_clips(count: int) -> str:
+    return "1 clip" if count == 1 else f"{count} clips"

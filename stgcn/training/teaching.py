@@ -31,23 +31,25 @@ class Taught(NamedTuple):
     losses: list[float]
 
 
-class Teacher:
-    """Shows `start` the `clips` of a sampler once, and can then teach it from any of them.
+class Course(NamedTuple):
+    """The `clips` to teach with. `targets` and `odds` are for every clip of the sampler."""
 
-    `targets` index `labels`, for every clip of the sampler; -1 is for background. With `add`, the labels of `start`
-    are kept; otherwise they all become `unknown`, but for those that mean the same as a class.
+    sampler: Sampler
+    clips: np.ndarray
+    targets: np.ndarray
+    """Indices into `labels`; -1 for background that may show any of the old labels."""
+    odds: np.ndarray
+    labels: tuple[str, ...]
+
+
+class Teacher:
+    """Shows `start` a course's clips once, and can then teach it from any of them.
+
+    With `add`, the labels of `start` are kept. Otherwise they become `unknown`, but for those that mean a class.
     """
 
-    def __init__(
-        self,
-        start: Model,
-        sampler: Sampler,
-        clips: np.ndarray,
-        targets: np.ndarray,
-        odds: np.ndarray,
-        labels: tuple[str, ...],
-        add: bool,
-    ) -> None:
+    def __init__(self, start: Model, course: Course, add: bool) -> None:
+        sampler, clips, targets, odds, labels = course
         assert start.exemplars
         self._start = start
         self._add = add

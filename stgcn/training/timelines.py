@@ -1,5 +1,7 @@
 """A store's whole recordings, labelled as `classify` would label them, beside their true timelines."""
 
+import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -7,14 +9,16 @@ import numpy as np
 from stgcn.datasets.clips import NO_ID
 from stgcn.datasets.recordings import NO_CLIP, Row, StoredRecording, gaps_between
 from stgcn.datasets.store import Store
-from stgcn.labels import UNKNOWN
+from stgcn.labels import UNKNOWN, label_key
 from stgcn.network.scoring import Scorer
 from stgcn.skeleton.sequence import RATE
 from stgcn.timeline.agreement import BACKGROUND, NOT_SCORED, Agreement, Strip
 from stgcn.timeline.decisions import Decider
 from stgcn.timeline.moments import moments_of
+from stgcn.timeline.results import Segment
 from stgcn.timeline.segments import segments_of
 from stgcn.tracks.main_people import by_prominence
+from stgcn.tracks.pairs import each_with_company
 from stgcn.windows.sampling import HOP
 
 
@@ -29,6 +33,8 @@ class Timelines:
         self._labels = tuple(label for label in dict.fromkeys([*scorers[0].model.labels, *truths]) if label != UNKNOWN)
         self._numbers = {label: number for number, label in enumerate(self._labels)} | {UNKNOWN: BACKGROUND}
         self._truths = {clip: self._numbers[truth] for clip, truth in zip(clips.tolist(), truths)}
+        classes = set(map(label_key, store.labels))
+        self._in_the_table = [number for number, label in enumerate(self._labels) if label_key(label) in classes]
         self._splits = set(store.splits[clips])
         self._groups = set(store.groups[clips])
         self._recordings = [one for one in store.recordings if any(row.clip in self._truths for row in one.rows)]
@@ -44,20 +50,34 @@ class Timelines:
     def _strips(self, recording: StoredRecording, scores: dict[int, np.ndarray], decider: Decider) -> Iterator[Strip]:
         """One for each person that the rows name. If they name none, one for whoever is the main person at the time."""
         tracks = self._store.tracks(recording).people
+        segments = {id: segments_of(tracks[id], own, HOP, decider) for id, own in scores.items()}
 
-        def predicted(ids: Sequence[int]) -> np.ndarray:
-            frames = np.full(_frame(recording.duration) + 1, BACKGROUND, np.int16)
+        def strip(name: str, truth: np.ndarray, ids: Sequence[int], rows: Sequence[Row] = ()) -> Strip:
+            predicted = np.full(len(truth), BACKGROUND, np.int16)
             for id in reversed(ids):  # the first has the last word
-                for segment in segments_of(tracks[id], scores[id], HOP, decider):
-                    frames[_frame(segment.start) : _frame(segment.end)] = self._numbers[segment.label]
-            return frames
+                self._paint(predicted, segments[id])
+            for row in rows:
+                self._paint(predicted, segments.get(row.person, []), row.start, row.end)
+            # Background is none of the table's labels, so it may well show one that only the weights have.
+            predicted[(truth == BACKGROUND) & ~np.isin(predicted, self._in_the_table)] = BACKGROUND
+            return Strip(name, truth, predicted)
 
         if not recording.names_people:
-            yield Strip(recording.name, self._truth(recording, recording.rows), predicted(list(scores)))
+            yield strip(recording.name, self._truth(recording, recording.rows), list(scores), recording.rows)
             return
         for id, rows in recording.rows_by_person().items():
             if any(row.clip in self._truths for row in rows if row.person == id):
-                yield Strip(f"{recording.name} #{id}", self._truth(recording, rows, id), predicted([id]))
+                yield strip(f"{recording.name} #{id}", self._truth(recording, rows, id), [id])
+        if missed := [row for row in recording.rows if row.person == NO_ID and row.clip in self._truths]:
+            truth = self._truth(recording, missed)
+            yield strip(f"{recording.name}, nobody seen", np.where(truth == BACKGROUND, NOT_SCORED, truth), [])
+
+    def _paint(self, frames: np.ndarray, segments: list[Segment], start: float = 0, end: float = math.inf) -> None:
+        """The labels of those `segments`, or their parts, that lie between `start` and `end`."""
+        first = bisect_right(segments, start, key=lambda segment: segment.end)
+        stop = bisect_left(segments, end, key=lambda segment: segment.start)
+        for segment in segments[first:stop]:
+            frames[_frame(max(segment.start, start)) : _frame(min(segment.end, end))] = self._numbers[segment.label]
 
     def _truth(self, recording: StoredRecording, rows: list[Row], person: int = NO_ID) -> np.ndarray:
         """Where rows overlap, the one that starts later counts."""
@@ -80,17 +100,16 @@ class Timelines:
 def _scores(scorers: Sequence[Scorer], store: Store, recording: StoredRecording) -> dict[int, np.ndarray]:
     """By id, the most prominent first: (moments, classes), in the order of the first scorer's labels."""
     tracks = store.tracks(recording).people
-    ids = list(tracks)
     labels = scorers[0].model.labels
+    everybody = list(each_with_company(tracks))
     scores = {}
     for place in by_prominence(list(tracks.values())):
-        track = tracks[ids[place]]
-        others = [other for other in tracks.values() if other is not track]
+        id, track, others = everybody[place]
         by_scorer = []
         for scorer in scorers:
             columns = [scorer.model.labels.index(label) for label in labels]
             by_scorer.append(moments_of(scorer, track, others).scores[:, columns])
-        scores[ids[place]] = np.array(by_scorer, np.float32).mean(0)
+        scores[id] = np.array(by_scorer, np.float32).mean(0)
     return scores
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stgcn.datasets.recordings import gaps_between
 from stgcn.datasets.store import Store
 from stgcn.errors import StgcnError
 from stgcn.labels import UNKNOWN, label_key
 from stgcn.text import some
+from stgcn.training.material import gaps_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class UsableClips:
         labels = tuple(
             UNKNOWN if label_key(store.labels[target]) == UNKNOWN else store.labels[target] for target in classes
         )
-        _check_enough(labels, add or _has_background(store))
+        _check_enough(labels, add or (labels != (UNKNOWN,) and bool(gaps_of(store))))
         targets = np.where(np.isin(store.targets, classes), np.searchsorted(classes, store.targets), -1)
         labelled = np.flatnonzero(is_usable & (targets >= 0))
 
@@ -38,11 +38,6 @@ class UsableClips:
         if store.recordings:  # a long stretch shows many actions, so no one label can be spread to it
             is_unlabelled &= store.frames <= store.frames[labelled].max()
         return cls(labels, targets, labelled, np.flatnonzero(is_unlabelled))
-
-
-def _has_background(store: Store) -> bool:
-    has_gaps = any(any(gaps_between(recording.rows, recording.duration)) for recording in store.recordings)
-    return has_gaps and not store.partly_labelled
 
 
 def _check_enough(labels: tuple[str, ...], one_is_enough: bool) -> None:

@@ -1,7 +1,6 @@
 """The `classify` verb: many videos at once, and the files asked for."""
 
 import math
-import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -10,13 +9,15 @@ from pathlib import Path
 from typing import Unpack
 
 from stgcn.errors import InputError, StgcnError, UsageError, WriteError, check_keywords
-from stgcn.files import PathLike, check_new
+from stgcn.files import PathLike, check_new, paths_of
 from stgcn.output.destinations import Destinations, destinations
 from stgcn.output.exports import write_embeddings, write_keypoints, write_segments, write_subtitles, write_summary
 from stgcn.pose.options import PoseKeywords, PoseOptions
 from stgcn.timeline.results import Result
 from stgcn.tracks.timing import WHOLE, Timing
 from stgcn.verbs.recognizer import Recognizer
+
+_TAKES_PATHS = "classify takes the paths of videos; for keypoints, use Recognizer().classify"
 
 
 def classify(
@@ -56,7 +57,9 @@ def classify(
     errors: list[StgcnError] = []
     report = on_error or errors.append
     shared_files = [file for file in (csv, summary, embeddings) if file]
-    jobs = _writable(destinations(_paths(inputs), save, vtt, keypoints), shared_files, weights, overwrite, report)
+    jobs = _writable(
+        destinations(paths_of(inputs, _TAKES_PATHS), save, vtt, keypoints), shared_files, weights, overwrite, report
+    )
 
     results = []
     with closing(recognizer.classify_each([job.video for job in jobs], timing)) as outcomes:
@@ -81,13 +84,6 @@ def classify(
     if errors:
         raise StgcnError("\n".join(map(str, errors)))
     return results
-
-
-def _paths(inputs: PathLike | Sequence[PathLike]) -> list[Path]:
-    try:
-        return [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [Path(path) for path in inputs]
-    except TypeError:
-        raise UsageError("classify takes the paths of videos; for keypoints, use Recognizer().classify") from None
 
 
 def _writable(

@@ -22,6 +22,7 @@ from stgcn.proving import is_named
 from stgcn.text import some
 from stgcn.timeline.decisions import Decider
 from stgcn.training.banks import banks_freed_on_error
+from stgcn.training.classes import is_background
 from stgcn.training.evaluation import CONFUSION_FILE, NOBODY, SCORES_FILE, TIMELINE_FILE, Evaluation
 from stgcn.training.scoring import ensemble_scores
 from stgcn.training.timelines import Timelines
@@ -107,6 +108,7 @@ def _evaluated(
     if may_be_closed and _is_closed(first, store):
         too_unsure = int(np.sum(guesses == UNKNOWN))
         guesses = _guesses(Decider(first.description, threshold=0), scores)
+    guesses = np.where(_are_none_of_the_classes(first, store, clips, guesses), UNKNOWN, guesses)
     timelines = Timelines(scorers, store, clips, truths.tolist())
     timeline = timelines.agreement(decider) if len(timelines) else None
 
@@ -124,6 +126,17 @@ def _guesses(decider: Decider, scores: np.ndarray) -> np.ndarray:
     for place in np.flatnonzero(scores.any(1)):
         guesses[place], _ = decider.decide(scores[place])
     return guesses
+
+
+def _are_none_of_the_classes(model: Model, store: Store, clips: np.ndarray, guesses: np.ndarray) -> np.ndarray:
+    """The clips of a class such as `nothing` that got a label from outside the dataset, which is right for them."""
+    classes = {*map(label_key, store.labels), label_key(NOBODY)}
+    shows_nothing = np.array([_means_nothing(label, model) for label in store.labels])[store.targets[clips]]
+    return np.asarray(shows_nothing & [label_key(guess) not in classes for guess in guesses])
+
+
+def _means_nothing(label: str, model: Model) -> bool:
+    return is_background(label) and label_key(label) not in (UNKNOWN, *map(label_key, model.labels))
 
 
 def _is_closed(model: Model, store: Store) -> bool:
@@ -150,6 +163,7 @@ def _clips_to_score(store: Store, source: object) -> np.ndarray:
 def _truths(model: Model, store: Store, clips: np.ndarray) -> np.ndarray:
     """Each clip's label, as the model spells it."""
     spelling = {label_key(label): label for label in (UNKNOWN, *model.labels)}
+    spelling |= {label_key(label): UNKNOWN for label in store.labels if _means_nothing(label, model)}
     respelt = np.array([spelling.get(label_key(label), label) for label in store.labels], object)
     truths = respelt[store.targets[clips]]
     strange = sorted(set(truths) - {*model.labels, UNKNOWN})

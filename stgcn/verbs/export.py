@@ -49,7 +49,7 @@ def export(output: PathLike, *, weights: PathLike | None = None, overwrite: bool
 def _metadata(model: Model) -> dict[str, Any]:
     """What `classify` needs beside the network: how to cut windows, and how to get from their scores to labels."""
     description = model.description
-    described = description.model_dump(include={"labels", "layout", "window", "threshold", "counted"})
+    described = description.model_dump(include={"labels", "layout", "window", "threshold", "counted", "smoothing"})
     return described | {
         "salience": dict(zip(model.labels, description.saliences)),
         "spans": [span / RATE for span in description.window.spans],

@@ -1,7 +1,6 @@
 """The `review` verb: a page in which timelines are corrected, and saved as the table that `train` takes."""
 
 import logging
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
@@ -15,7 +14,7 @@ from stgcn.datasets.label_files import read_labels
 from stgcn.datasets.table import Excerpt
 from stgcn.datasets.videos import own_frame_rate
 from stgcn.errors import InputError, UsageError, check_keywords
-from stgcn.files import PathLike, check_new
+from stgcn.files import PathLike, check_new, paths_of
 from stgcn.output.review.folder import check_folder, folder_of, is_copy
 from stgcn.output.review.page import Page
 from stgcn.output.review.segments import given_segments, predicted_segments, table_path, table_row
@@ -62,7 +61,7 @@ def review(
     """
     check_keywords(pose, PoseKeywords.__annotations__, review)
     options = PoseOptions(**pose)
-    paths = _paths(inputs)
+    paths = paths_of(inputs, "review takes the paths of videos, or of folders of them")
     videos = _named_videos(paths)
     has_usual_ids = replace(options, device=None) == PoseOptions()
     page = Page(_checked_page(Path(output), overwrite, (csv, weights, *videos)), with_places=not has_usual_ids)
@@ -106,13 +105,6 @@ def review(
         log.warning(note)
     _tell_of_the_copies(page.folder, paths)
     return Review(page.path, page.folder, tuple(unreadable))
-
-
-def _paths(inputs: PathLike | Sequence[PathLike]) -> list[Path]:
-    try:
-        return [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [Path(path) for path in inputs]
-    except TypeError:
-        raise UsageError("review takes the paths of videos, or of folders of them") from None
 
 
 def _named_videos(paths: list[Path]) -> dict[Path, str]:

@@ -22,8 +22,8 @@ from stgcn.training.banks import banks_freed_on_error
 from stgcn.training.config import KEYS, Chosen, overridden, read_config
 from stgcn.training.finishing import finish_head, finish_network
 from stgcn.training.loop import Loop
+from stgcn.training.method import ONLY_FOR_THE_NETWORK
 from stgcn.training.plan import Plan, make_plan
-from stgcn.training.recipe import ONLY_FOR_THE_NETWORK
 from stgcn.training.resuming import record_start, resumed_settings, resumed_store, resumed_weights
 from stgcn.training.run import Run
 from stgcn.training.trained import Trained, count_flops, count_parameters
@@ -120,6 +120,8 @@ def _trained(
         log.warning(plan.joints_note)
     if plan.config.tune == "head":
         unused = sorted(chosen.keys() & ONLY_FOR_THE_NETWORK)
+        unused += ["pairs"] if chosen.get("pairs") is True else []
+        unused += ["the unlabelled clips"] if len(plan.unlabelled) else []
         if unused and not run.config.exists():
             log.warning(f"Not used, since only the head is fitted: {', '.join(unused)}")
         _begin(run, plan, weights)

@@ -10,6 +10,7 @@ from stgcn.datasets.clips import Clip, Dataset
 from stgcn.datasets.store import Store, write_store
 from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.sequence import Skeletons
+from stgcn.text import write_csv
 
 FPS = 30
 _GRAIN_LEVELS = 8
@@ -66,6 +67,27 @@ def looped(source: Path, folder: Path, times: int) -> Path:
                         packet.dts += shift
                         packet.stream = stream
                         writing.mux(packet)
+    return path
+
+
+def recordings(folder: Path, count: int) -> Path:
+    """Keypoint files of six minutes at 15 fps, in which the action changes every 6 s; and their table."""
+    from stgcn.figure import moves
+
+    path = folder / f"recordings-{count}"
+    if path.exists():
+        return path
+    path.mkdir(parents=True)
+    rng = np.random.default_rng(0)
+    actions = moves.jumping_jacks, moves.squat, moves.waving, moves.running
+    rows = []
+    for number in range(count):
+        chosen = rng.integers(len(actions), size=60)
+        points = np.concatenate([actions[action](np.arange(90) / 15) for action in chosen])[..., :2]
+        np.save(path / f"{number}.npy", points * (150, -150) + 400 + rng.normal(0, 1, points.shape))
+        for turn, action in enumerate(chosen):
+            rows.append((f"{number}.npy", actions[action].__name__, 6 * turn, 6 * turn + 5, 15))
+    write_csv(path / "labels.csv", ("file", "label", "start", "end", "fps"), rows)
     return path
 
 

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from stgcn.files import cache_folder
+from stgcn.files import cache_folder, unused
 from tools.benchmark import inputs, own, peers
 from tools.benchmark.measure import Measured, call, command, process, python
 
 Rows = Iterator[tuple[object, ...]]
 _REAL_CLIPS = {"Everyday": "videos/labelled/*/*.mp4", "Film and web": "footage/*/val/*/*.mp4"}
+_TAKES = 5
 _CLIPS_A_TURN = 12  # the two sides take turns, since a shared machine's speed drifts
 
 
@@ -132,6 +133,30 @@ class Benchmark:
             store = inputs.ntu_store(self.made, count).path
             yield f"`evaluate`, Base on {count:,} clips", *self._both_ways("evaluate", store, weights=base_weights)
 
+    def teaching(self) -> Rows:
+        """With the poses in the cache."""
+        yield "Five clips of 3 s a class", "Command", "Python"
+        for classes, flags in (1, ["--add"]), (8, ["--add"]), (2, []), (8, []):
+            folder = self.made / f"teaching-{classes}"
+            for take in range(_TAKES * classes):
+                inputs.video(folder / f"class{take % classes}", 1, 3, (640, 360), take)
+            command("preprocess", folder, self.scratch / "warm", "--overwrite")
+            whole = command("train", folder, "--output", self._new_run(), *flags)
+            warm = python("from stgcn import train", f"train({str(folder)!r}, {self._new_run()!r}, add={bool(flags)})")
+            yield f"`{' '.join(['train', *flags])}`, {classes} of them", whole, warm
+
+    def hours(self) -> Rows:
+        """Keypoints, since finding poses would hide all else. `train` takes 20 steps, and fits the smoothing."""
+        yield "Recordings of 6 minutes", "`preprocess`", "`train`", "`evaluate`"
+        config = self.scratch / "short.yaml"
+        config.write_text("steps: 20\n")
+        for hours in 1, 10:
+            folder = inputs.recordings(self.made, count=10 * hours)
+            store = self.scratch / f"hours-{hours}"
+            reading = command("preprocess", folder, store, "--layout", "body13")
+            training = command("train", store, "--output", self._new_run(), "--config", config)
+            yield f"{hours} h", reading, training, command("evaluate", store)
+
     def others(self) -> Rows:
         yield "Job", "Command", "Python"
         video = inputs.video(self.made, 1, seconds=10)
@@ -156,6 +181,9 @@ class Benchmark:
         positional = [str(argument) for argument in arguments]
         keywords = {name: str(value) for name, value in options.items()}
         return whole, python(f"from stgcn import {verb}", f"{verb}(*{positional}, **{keywords}) and None")
+
+    def _new_run(self) -> str:
+        return str(unused(self.scratch / "run"))
 
     def _clear_results(self) -> None:
         shutil.rmtree(self.out, ignore_errors=True)

@@ -7,17 +7,12 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from stgcn.datasets.people import person_at
+from stgcn.datasets.clips import NO_ID
+from stgcn.datasets.excerpts import people_meant
 from stgcn.datasets.table import Excerpt
 from stgcn.labels import UNKNOWN, label_key
 from stgcn.timeline.results import Result, Segment
-from stgcn.tracks.main_people import by_prominence
 from stgcn.tracks.recording import Tracks
-
-NOBODY = 0
-"""In place of an id, for a row whose person is not seen."""
 
 
 def predicted_segments(result: Result) -> list[dict[str, Any]]:
@@ -34,15 +29,11 @@ def given_segments(
     """Each keeps its row as `given`, which is what is saved until it is moved. `labels` are those of the weights."""
     known = {label_key(label) for label in (*labels, UNKNOWN)}
     predictions = {person.id: person.segments for person in result.people}
-    ids = np.array(list(tracks.people), int)
-    arrivals = np.array([track.times[0] for track in tracks.people.values()])
-    departures = np.array([track.times[-1] for track in tracks.people.values()])
+    in_order = sorted(excerpts, key=lambda excerpt: excerpt.start)
 
     segments = []
-    for excerpt in sorted(excerpts, key=lambda excerpt: excerpt.start):
-        around = ids[(arrivals < excerpt.end) & (departures >= excerpt.start)]
-        person = _person_meant(excerpt, tracks, around.tolist())
-        can_be_scored = person != NOBODY and label_key(excerpt.label or "") in known
+    for excerpt, (person, _) in zip(in_order, people_meant(in_order, tracks)):
+        can_be_scored = person != NO_ID and label_key(excerpt.label or "") in known
         segments.append(
             {
                 "person": person,
@@ -80,21 +71,6 @@ def _who_and_when(excerpt: Excerpt) -> dict[str, Any]:
 def _cell(number: float | None) -> float | str | None:
     """JSON has no infinity, which a table may have."""
     return number if number is None or math.isfinite(number) else str(number)
-
-
-def _person_meant(excerpt: Excerpt, tracks: Tracks, candidates: list[int]) -> int:
-    """The one that `train` takes for this row."""
-    stretches = {id: tracks.people[id].between(excerpt.start, excerpt.end) for id in candidates}
-    seen = {id: stretch for id, stretch in stretches.items() if len(stretch)}
-    if excerpt.place is not None:
-        found = person_at(excerpt.place, seen.values())
-        return next((id for id, stretch in seen.items() if stretch is found), NOBODY)
-    if excerpt.person is not None:
-        return excerpt.person if excerpt.person in seen else NOBODY
-    if not seen:
-        return NOBODY
-    most_prominent = by_prominence(list(seen.values()))[0]
-    return list(seen)[most_prominent]
 
 
 def _agreement(excerpt: Excerpt, predicted: list[Segment]) -> float | None:
