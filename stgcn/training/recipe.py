@@ -20,6 +20,7 @@ _FOR_LARGE = {"widths": SIZES["base"], "frames": 64, "batch": 128, "refit": 0, "
 _FOR_FOOTAGE = {"frames": 32, "rotation": 0.12}  # cameras are nearly level
 _FOR_RECORDINGS = {"frames": 32}
 _POSE_FAULTS = {2: FAULTS_OF_A_PICTURE, 3: 1.0}  # by the data's dims
+_SECONDS_LIKE_A_CLIP = 4  # of a recording, background and all, in deciding how long to train
 _FINE_TUNING_RATE = 1e-3
 _WINDOW_SECONDS = (0.1, 600)  # what `Window` accepts
 
@@ -73,7 +74,7 @@ def complete_config(store: Store, labelled: np.ndarray, chosen: Chosen, start: M
 
     per_epoch = steps_per_epoch(len(labelled), config.batch)
     seconds = sum(recording.duration for recording in store.recordings)
-    per_pass = max(per_epoch, steps_per_epoch(round(seconds / config.seconds), config.batch))  # background and all
+    per_pass = max(per_epoch, steps_per_epoch(round(seconds / _SECONDS_LIKE_A_CLIP), config.batch))
     if config.epochs:
         steps = config.epochs * per_epoch
     elif "steps" in chosen:
