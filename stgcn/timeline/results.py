@@ -25,10 +25,13 @@ class Segment:
     label: str
     score: float
     repetitions: int | None = None
+    repetition_times: tuple[tuple[float, float], ...] = ()
+    """The start and end of each."""
     embedding: np.ndarray | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("start", "end", "label", "score", "repetitions")}
+        fields = {name: getattr(self, name) for name in ("start", "end", "label", "score", "repetitions")}
+        return fields | {"repetition_times": [list(times) for times in self.repetition_times]}
 
 
 class Total(NamedTuple):
@@ -114,6 +117,8 @@ class Sighting:
     scores: dict[str, float]
     keypoints: np.ndarray = field(repr=False, compare=False)
     changed: bool = False
+    repetitions: int = 0
+    """How many they have done since they came into view. It never falls."""
 
 
 @dataclass(frozen=True)
