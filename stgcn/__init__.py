@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from stgcn.verbs.export import export as export
     from stgcn.verbs.preprocess import preprocess as preprocess
     from stgcn.verbs.recognizer import Recognizer as Recognizer
+    from stgcn.verbs.repetitions import repetitions as repetitions
     from stgcn.verbs.review import review as review
     from stgcn.verbs.train import train as train
     from stgcn.verbs.webcam import webcam as webcam
@@ -37,6 +38,7 @@ _HOMES = {
     "export": "verbs.export",
     "get_layout": "skeleton.catalogue",
     "preprocess": "verbs.preprocess",
+    "repetitions": "verbs.repetitions",
     "review": "verbs.review",
     "train": "verbs.train",
     "webcam": "verbs.webcam",

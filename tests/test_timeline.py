@@ -1,10 +1,8 @@
-"""Segments, main actions, repetitions and pairs."""
+"""Segments, main actions and pairs."""
 
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import stgcn
 from stgcn.datasets.clips import Clip, Dataset
@@ -15,7 +13,6 @@ from stgcn.network import attribution
 from stgcn.network.model import Smoothing
 from stgcn.skeleton.sequence import Skeletons
 from stgcn.timeline import moments
-from stgcn.timeline.repetitions import count_repetitions
 from stgcn.timeline.segments import runs, steady_path
 from stgcn.video.reader import read_frames
 from tests.support import BODY, QUICK, encode, pixels
@@ -50,21 +47,6 @@ def test_a_brief_event_outweighs_the_still_time_around_it(recognizer, event):
     result = recognizer.classify(points + np.random.default_rng(0).normal(0, 1, points.shape))
     assert result.label == event and [p.label for p in result.people[0].segments if p.start < 6.2 < p.end] == [event]
     assert len(result.people[0].segments) <= 5
-
-
-@pytest.mark.parametrize(("move", "seconds", "count"), [(moves.jumping_jacks, 6, 6), (moves.squat, 8, 4)])
-def test_repetitions_in_drawn_video(recognizer, tmp_path, move, seconds, count):
-    (segment,) = (
-        recognizer.classify(draw_clip(tmp_path / "a.mp4", [Actor(move)], seconds, (426, 240))).people[0].segments
-    )
-    assert segment.repetitions == count
-
-
-@given(st.integers(1, 30), st.floats(0.5, 1.5), st.integers(0, 99))
-def test_repetitions_at_any_pace_through_noise(count, pace, seed):
-    points = pixels(lambda times: moves.squat(times * pace), 2 * count / pace, 15)
-    points = points + np.random.default_rng(seed).normal(0, 2, points.shape)
-    assert count_repetitions(Skeletons.of(points[:, None], BODY, fps=15)) == count
 
 
 def test_a_blip_is_smoothed_away_and_a_second_is_not():

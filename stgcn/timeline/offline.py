@@ -1,6 +1,7 @@
 """Labelling whole tracks: each person's segments and main action, and the recording's."""
 
 import math
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from stgcn.network.scoring import Scorer
 from stgcn.skeleton.sequence import Skeletons
 from stgcn.timeline.decisions import Decider
 from stgcn.timeline.moments import moments_of
-from stgcn.timeline.repetitions import count_repetitions
+from stgcn.timeline.repetitions import repetitions_in
 from stgcn.timeline.results import Person, Result, Segment
 from stgcn.timeline.segments import segments_of
 from stgcn.tracks.main_people import by_prominence
@@ -40,7 +41,8 @@ def _person(scorer: Scorer, decider: Decider, id: int, track: Skeletons, others:
     segments = []
     for segment in segments_of(track, moments.scores, HOP, decider):
         embedding = _embedding(moments.embeddings[_moments_in(segment, track, len(importance))])
-        segments.append(replace(_counted(segment, track, scorer.model), embedding=embedding))
+        segments.append(replace(segment, embedding=embedding))
+    segments = _counted(segments, track, scorer.model)
 
     scores = decider.pooled(moments.scores)
     label, score = _main_action(decider, scores, segments)
@@ -74,16 +76,35 @@ def _main_action(decider: Decider, scores: np.ndarray, segments: list[Segment]) 
     return UNKNOWN, score
 
 
-def _counted(segment: Segment, track: Skeletons, model: Model) -> Segment:
-    if segment.label not in model.description.counted:
-        return segment
-    during = track.between(segment.start, segment.end).converted(model.layout)
-    return replace(segment, repetitions=count_repetitions(during))
+def _counted(segments: list[Segment], track: Skeletons, model: Model) -> list[Segment]:
+    """Repetitions are found in the whole track, and each then goes to the segment that has its middle."""
+    counted = model.description.counted
+    if not any(segment.label in (*counted, UNKNOWN) for segment in segments):
+        return segments
+    starts = [segment.start for segment in segments]
+
+    def segments_at(times: np.ndarray) -> np.ndarray:
+        return np.searchsorted(starts, times, "right").clip(1) - 1
+
+    labels = [segments[index].label for index in segments_at(track.times)]
+    found = repetitions_in(track.converted(model.layout), labels, counted)
+    by_segment = defaultdict(list)
+    for repetition, index in zip(found, segments_at(np.array([(start + end) / 2 for start, end in found]))):
+        by_segment[index].append(repetition)
+    return [
+        replace(segment, repetitions=len(by_segment[index]), repetition_times=tuple(by_segment[index]))
+        if by_segment[index] or segment.label in counted
+        else segment
+        for index, segment in enumerate(segments)
+    ]
 
 
 def _in_recorded_time(person: Person, speed: float, duration: float) -> Person:
     def recorded(time: float) -> float:
         return min(round(time * speed, _DECIMALS), duration)
 
-    segments = [replace(part, start=recorded(part.start), end=recorded(part.end)) for part in person.segments]
+    segments = []
+    for part in person.segments:
+        times = tuple((recorded(start), recorded(end)) for start, end in part.repetition_times)
+        segments.append(replace(part, start=recorded(part.start), end=recorded(part.end), repetition_times=times))
     return replace(person, segments=segments, skeletons=person.skeletons.retimed(speed))

@@ -1,51 +1,96 @@
-"""Counting the repetitions of an exercise."""
+"""Counting repetitions, for files and cameras alike: which of a person's round trips are an exercise."""
+
+from collections import deque
+from collections.abc import Collection
 
 import numpy as np
 
-from stgcn.skeleton.sequence import Skeletons, body_centre
+from stgcn.labels import UNKNOWN
+from stgcn.skeleton.layout import Layout
+from stgcn.skeleton.sequence import Skeletons
+from stgcn.timeline.round_trips import HOP, PAUSE, RoundTrip, RoundTripFinder
 
-_FEWEST_FRAMES = 6
-_SMOOTHING = (0.25, 0.5, 0.25)
-_SWING = 0.4  # of the movement's range: a turn back by less than this is a wobble
-_RANGE = (5, 95)  # percentiles
+Repetition = tuple[float, float]
+"""Its start and end, in seconds."""
 
+# Depths, in body sizes, from which one round trip is a repetition on its own.
+_DEEP_FOR_AN_EXERCISE = 0.25
+_DEEP_FOR_A_CLIP = 0.3  # that shows little else
+_DEEP_FOR_ANYTHING = 0.6
 
-def count_repetitions(person: Skeletons) -> int:
-    """How often the body goes there and back along the direction in which it moves most."""
-    keypoints = person.keypoints[person.present[:, 0], 0]
-    if len(keypoints) < _FEWEST_FRAMES:
-        return 0
-    signal = _main_movement(keypoints)
-    low, high = np.percentile(signal, _RANGE)
-    return _swings(signal, _SWING * (high - low)) // 2
-
-
-def _main_movement(keypoints: np.ndarray) -> np.ndarray:
-    """(frames, joints, channels) -> (frames): the first principal component of the pose, smoothed."""
-    seen = keypoints[..., -1:] > 0
-    points = keypoints[..., :-1].copy()
-    points[..., 0] -= body_centre(keypoints)[:, :1]  # wandering sideways is no repetition
-    mean_pose = (points * seen).sum(0) / np.maximum(seen.sum(0), 1)
-    offsets = ((points - mean_pose) * seen).reshape(len(points), -1)
-    _, directions = np.linalg.eigh(offsets.T @ offsets)
-    signal = offsets @ directions[:, -1]
-    return np.convolve(np.pad(signal, 1, "edge"), _SMOOTHING, "valid")
+_HOPPING = "jump_rope"  # only the label tells its small bounces from those of a walk
+_LABELS_KEPT = 64  # changes of label: more than any round trip has
 
 
-def _swings(signal: np.ndarray, least: float) -> int:
-    """How many times the signal sets off by more than `least` in a direction in which it was not going."""
-    swings = 0
-    direction = None
-    low = high = signal[0]
-    for value in signal:
-        low = min(low, value)
-        high = max(high, value)
-        if direction != "up" and value > low + least:
-            direction = "up"
-        elif direction != "down" and value < high - least:
-            direction = "down"
-        else:
-            continue
-        swings += 1
-        low = high = value
-    return swings
+class RepetitionCounter:
+    """For one person. `counted` are the labels of exercises.
+
+    Under one of those, a round trip counts at once. Under `unknown` it counts once it is repeated. A set that has
+    begun goes on whatever the label does.
+    """
+
+    def __init__(self, layout: Layout, counted: Collection[str] = ()) -> None:
+        self._layout = layout
+        self._finder = RoundTripFinder(layout)
+        self._hop_finder: RoundTripFinder | None = None
+        self._counted = set(counted)
+        self._labels: deque[tuple[float, str | None]] = deque(maxlen=_LABELS_KEPT)  # each, with when it was last given
+        self._waiting: RoundTrip | None = None  # the last one, if it did not count
+        self._last_end = -np.inf  # of the last that did
+        self.deepest_alone: RoundTrip | None = None
+        """Of the round trips that did not count."""
+
+    def push(self, time: float, keypoints: np.ndarray, label: str | None = UNKNOWN) -> list[Repetition]:
+        """Take their next (joints, channels) and its label. Gives the repetitions that are now certain."""
+        if self._labels and self._labels[-1][1] == label:
+            self._labels.pop()
+        self._labels.append((time, label))
+        trip = self._finder.push(time, keypoints)
+        if label != _HOPPING:
+            self._hop_finder = None
+            return self._judged(trip)
+        self._hop_finder = self._hop_finder or RoundTripFinder(self._layout, HOP)
+        hop = self._hop_finder.push(time, keypoints)
+        return [(hop.start, hop.end)] if hop else []
+
+    def finish(self) -> list[Repetition]:
+        return [] if self._hop_finder else self._judged(self._finder.finish())
+
+    def _judged(self, trip: RoundTrip | None) -> list[Repetition]:
+        if trip is None:
+            return []
+        labels = {label for time, label in self._labels if time > (trip.start + trip.end) / 2}
+        is_an_exercise = bool(labels & self._counted)
+        is_first = trip.start - self._last_end > PAUSE
+
+        counting = []
+        if trip.repeats and self._waiting is None:
+            counting = [trip]
+        elif trip.repeats and self._waiting and (is_an_exercise or UNKNOWN in labels):
+            counting = [self._waiting, trip]
+        elif is_an_exercise and is_first and trip.depth >= _DEEP_FOR_AN_EXERCISE:
+            counting = [trip]
+
+        self._waiting = None if counting else trip
+        if counting:
+            self._last_end = trip.end
+        elif self.deepest_alone is None or trip.depth > self.deepest_alone.depth:
+            self.deepest_alone = trip
+        return [(one.start, one.end) for one in counting]
+
+
+def repetitions_in(
+    person: Skeletons, labels: list[str] | None = None, counted: Collection[str] = ()
+) -> list[Repetition]:
+    """In a whole track, with a label for each frame. With none, one deep round trip counts if nothing else does."""
+    counter = RepetitionCounter(person.layout, counted)
+    found = []
+    for time, pose, label in zip(person.times.tolist(), person.keypoints[:, 0], labels or [UNKNOWN] * len(person)):
+        found += counter.push(time, pose, label)
+    found += counter.finish()
+    alone = counter.deepest_alone
+    if not found and labels is None and alone:
+        fills_the_clip = alone.end - alone.start > (person.times[-1] - person.times[0]) / 2
+        if alone.depth >= (_DEEP_FOR_A_CLIP if fills_the_clip else _DEEP_FOR_ANYTHING):
+            return [(alone.start, alone.end)]
+    return found

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Segment:
-    """`repetitions` is None unless the label is an exercise that is counted.
+    """`repetitions` is None where there are none, unless the label is an exercise that is counted.
 
     `embedding` is a vector of length 1 that is near to those of like motion, under the same weights.
     """
