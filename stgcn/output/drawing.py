@@ -1,132 +1,199 @@
-"""Skeletons, ids and labels drawn on a frame."""
+"""A frame with everything on it: skeletons, tags, alerts and panels, each keeping out of the others' way."""
 
-from collections.abc import Sequence
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from types import MappingProxyType
 
-import cv2
 import numpy as np
 
-from stgcn.output.lettering import Colour, tag
+from stgcn.output import signs
+from stgcn.output.bodies import Body, stick_figure
+from stgcn.output.boxes import Box
+from stgcn.output.canvas import Canvas, Sprite
+from stgcn.output.colours import ALERT, DARK, PEOPLE_COLOURS, Colour, person_colour, vivid
+from stgcn.output.stick_figures import StickFigure
+from stgcn.output.tag_placement import Surroundings, TagPlace
 from stgcn.skeleton.layout import Layout
 from stgcn.timeline.results import Sighting
 from stgcn.video.frame import Frame
 
-PEOPLE_COLOURS: tuple[Colour, ...] = (
-    (0, 114, 178),
-    (213, 94, 0),
-    (0, 140, 100),
-    (170, 70, 140),
-    (110, 90, 200),
-    (150, 110, 0),
-)
-_NOTES, _BANNER, _OUTLINE = (30, 30, 30), (180, 30, 30), (255, 255, 255)
+__all__ = ["NO_ALERTS", "PEOPLE_COLOURS", "Painter", "annotated", "stick_figure"]
 
-# Pixels. On a tiny frame no label would be legible, so it is enlarged.
-_TINY = 240  # the shorter side
-_ENLARGED, _MOST_ENLARGED = 360, 1920  # the shorter side, and the longer
-_SMALLEST_LETTERS = 14
-_LINES_OF_TEXT = 36  # that would fit a square frame
+NO_ALERTS: Mapping[int, str] = MappingProxyType({})
+_REMEMBERED = 0.5  # seconds out of view, after which somebody's tag starts afresh
+_SCORES_SHOWN = 3
+_FARTHEST = 4  # picture sizes from its corner: a joint beyond is a wild guess, and would overflow OpenCV's integers
+_SMALLEST_PANEL_TEXT, _SMALLEST_TAG_TEXT = 9, 10  # pixels
+
+# In the tags' font size.
+_PANEL_TEXT, _DISTANT_TEXT, _BANNER_TEXT, _ALERT_TEXT = 0.72, 0.7, 1.6, 1.5
+_DISTANT, _NO_LONGER_DISTANT = 0.7, 0.95  # the head's radius; between the two, a tag keeps its size
+_BORDER = 0.3  # around the picture, during an alert
+_LEADER = 0.06  # the thickness of the line from a tag to its person
 
 
-class _Box(NamedTuple):
-    left: int
-    top: int
-    right: int
-    bottom: int
+@dataclass
+class _Drawn:
+    """What is kept of one person between frames."""
+
+    last_seen: float
+    figure: StickFigure = field(default_factory=StickFigure)
+    place: TagPlace = field(default_factory=TagPlace)
+    is_distant: bool = False
+
+    def font_size(self, body: Body, letters: int) -> int:
+        """Smaller for somebody far away, whom a full tag would dwarf."""
+        self.is_distant = body.head_radius < letters * (_NO_LONGER_DISTANT if self.is_distant else _DISTANT)
+        if self.is_distant:
+            return max(_SMALLEST_TAG_TEXT, round(_DISTANT_TEXT * letters))
+        return letters
+
+
+class Painter:
+    """Draws the people of one video. It remembers the frames before, so that nothing flickers or jumps."""
+
+    def __init__(self) -> None:
+        self._drawn: dict[int, _Drawn] = {}  # by id, the longest in view first
+
+    def draw(
+        self,
+        canvas: Canvas,
+        time: float,
+        people: Sequence[Sighting],
+        layout: Layout,
+        *,
+        notes: Sequence[str] = (),
+        main: Sighting | None = None,
+        banner: str = "",
+        alerts: Mapping[int, str] = NO_ALERTS,
+        reserved: Sequence[Box] = (),
+    ) -> None:
+        """Draw the frame at `time` seconds.
+
+        Args:
+            people, layout: Who is in view, and what their keypoints are.
+            notes, main: Lines of text for the corner, and the person whose best scores go under them.
+            banner: Large text along the foot.
+            alerts: A label for the id of each person who should stand out, whether in view or not.
+            reserved: Where something else will be drawn.
+        """
+        bodies = self._bodies(canvas, time, people, layout)
+        colours = {person_id: ALERT if person_id in alerts else person_colour(person_id) for person_id in bodies}
+        for person_id in sorted(bodies, key=alerts.__contains__):
+            self._drawn[person_id].figure.draw(canvas, bodies[person_id], colours[person_id])
+        if alerts:
+            _draw_border(canvas)
+
+        panels = _panels(canvas, notes, main, banner, alerts)
+        margin = canvas.bounds.left
+        taken = [box.grown(margin) for box in (*reserved, *(box for _, box in panels))]
+        around = Surroundings(canvas.bounds, list(bodies.values()), taken)
+        sightings = {person.id: person for person in people}
+        tags = []
+        for person_id, body in bodies.items():
+            drawn = self._drawn[person_id]
+            sprite = _tag(sightings[person_id], alerts, drawn.font_size(body, canvas.letters), canvas.bounds.width)
+            box = drawn.place.update(time, body, sprite.width, sprite.height, around)
+            _draw_leader(canvas, box, body, colours[person_id])
+            tags.append((sprite, box))
+        for sprite, box in *tags, *panels:
+            canvas.paste(sprite, box.left, box.top)
+
+    def _bodies(self, canvas: Canvas, time: float, people: Sequence[Sighting], layout: Layout) -> dict[int, Body]:
+        """By id, the longest in view first: a newcomer's tag makes way for theirs."""
+        in_view = {person.id for person in people}
+        self._drawn = {
+            person_id: drawn
+            for person_id, drawn in self._drawn.items()
+            if drawn.last_seen <= time and (person_id in in_view or time - drawn.last_seen <= _REMEMBERED)
+        }
+        bodies = {}
+        for person in people:
+            points = canvas.pixels(person.keypoints)
+            is_near = (np.abs(points) < _FARTHEST * max(canvas.width, canvas.height)).all(1)
+            seen = (person.keypoints[:, -1] > 0) & is_near
+            if seen.any():
+                drawn = self._drawn.setdefault(person.id, _Drawn(time))
+                bodies[person.id] = drawn.figure.fit(points, seen, layout, time - drawn.last_seen)
+                drawn.last_seen = time
+        return {person_id: bodies[person_id] for person_id in self._drawn if person_id in bodies}
 
 
 def annotated(
-    frame: Frame,
-    people: Sequence[Sighting],
-    layout: Layout,
-    notes: Sequence[str] = (),
-    banner: str = "",
-    mirror: bool = False,
+    frame: Frame, people: Sequence[Sighting], layout: Layout, notes: Sequence[str] = (), banner: str = ""
 ) -> np.ndarray:
-    """A new RGB picture, with `notes` down its corner and `banner` along its foot. Text is never mirrored."""
-    canvas = _Canvas(frame, mirror)
-    for note in notes:
-        canvas.paste(tag(note, round(0.8 * canvas.letters), _NOTES), 0, 0)
-    for person in people:
-        canvas.draw(person, layout)
-    if banner:
-        height, width = canvas.image.shape[:2]
-        size_that_fits = round(1.5 * width / len(banner))
-        picture = tag(banner, min(2 * canvas.letters, size_that_fits), _BANNER)
-        canvas.paste(picture, (width - picture.shape[1]) // 2, height)
+    """A new RGB picture of a frame on its own. Those of a video should share a `Painter`."""
+    canvas = Canvas(frame)
+    Painter().draw(canvas, frame.time, people, layout, notes=notes, banner=banner)
     return canvas.image
 
 
-class _Canvas:
-    """A copy of a frame to draw on. `letters` is the size of text that suits it."""
+def _tag(person: Sighting, alerts: Mapping[int, str], size: int, widest: int) -> Sprite:
+    if person.id in alerts:
+        return signs.name_tag(person.id, alerts[person.id], None, 0, ALERT, size, widest)
+    percent = _percent(person.score) if person.label and person.score is not None else None
+    colour = person_colour(person.id)
+    return signs.name_tag(person.id, person.label, percent, person.repetitions, colour, size, widest)
 
-    def __init__(self, frame: Frame, mirror: bool) -> None:
-        short, long = sorted(frame.image.shape[:2])
-        zoom = 1.0
-        image = frame.image
-        if short < _TINY:
-            zoom = min(_ENLARGED / short, _MOST_ENLARGED / long)
-            image = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-        self.image = cv2.flip(image, 1) if mirror else image.copy()
-        height, width = self.image.shape[:2]
-        self.letters = max(_SMALLEST_LETTERS, round((height * width) ** 0.5 / _LINES_OF_TEXT))
-        self._mirror = mirror
-        self._from_source = zoom / frame.scale
-        self._taken: list[_Box] = []
 
-    def draw(self, person: Sighting, layout: Layout) -> None:
-        seen = person.keypoints[:, 2] > 0
-        if not seen.any():
+def _percent(score: float) -> int:
+    return round(100 * score)
+
+
+def _panels(
+    canvas: Canvas, notes: Sequence[str], main: Sighting | None, banner: str, alerts: Mapping[int, str]
+) -> list[tuple[Sprite, Box]]:
+    """The text that belongs to nobody's body: top left, along the foot, and top right."""
+    bounds = canvas.bounds
+    wanted: list[tuple[Sprite, float, float]] = []
+    if notes:
+        wanted.append((_corner_panel(canvas, notes, main), bounds.left, bounds.top))
+    if banner:
+        sprite = signs.banner(banner, DARK, round(_BANNER_TEXT * canvas.letters), bounds.width)
+        wanted.append((sprite, (canvas.width - sprite.width) / 2, bounds.bottom))
+    if alerts:
+        sprite = signs.alert_banner(sorted(alerts.items()), round(_ALERT_TEXT * canvas.letters), bounds.width)
+        wanted.append((sprite, bounds.right, bounds.top))
+
+    around = Surroundings(bounds, [], [])
+    panels = []
+    for sprite, left, top in wanted:
+        box = around.room_near(Box.at(left, top, sprite.width, sprite.height))
+        around.taken.append(box.grown(bounds.left))
+        panels.append((sprite, box))
+    return panels
+
+
+def _corner_panel(canvas: Canvas, notes: Sequence[str], main: Sighting | None) -> Sprite:
+    size = max(_SMALLEST_PANEL_TEXT, round(_PANEL_TEXT * canvas.letters))
+    if main is None:
+        return signs.panel(tuple(notes), "", (), DARK, size)
+    scores = tuple((label, _percent(score)) for label, score in islice(main.scores.items(), _SCORES_SHOWN))
+    return signs.panel(tuple(notes), f"#{main.id}", scores, person_colour(main.id), size)
+
+
+def _draw_border(canvas: Canvas) -> None:
+    thickness = round(_BORDER * canvas.letters)
+    for top in 0, canvas.height - thickness:
+        canvas.fill(Box.at(0, top, canvas.width, thickness), ALERT)
+    for left in 0, canvas.width - thickness:
+        canvas.fill(Box.at(left, 0, thickness, canvas.height), ALERT)
+
+
+def _draw_leader(canvas: Canvas, tag: Box, body: Body, colour: Colour) -> None:
+    """A line from a tag to the head's ring, or to the nearest joint if the tag is at the other end of the body."""
+    inner = tag.grown(-tag.height // 4)
+    joints = body.points[body.seen]
+    distances = np.hypot(*(joints - joints.clip(inner[:2], inner[2:])).T)
+    target = joints[distances.argmin()]
+    start = inner.nearest_to(target)
+    if body.head is not None:
+        from_tag = inner.nearest_to(body.head)
+        to_head = float(np.hypot(*(body.head - from_tag)))
+        if to_head <= body.head_radius:
             return
-        points = self._pixels(person.keypoints)
-        colour = PEOPLE_COLOURS[(person.id - 1) % len(PEOPLE_COLOURS)]
-        extent = int(np.ptp(points[seen], axis=0).max())
-        thickness = max(1, min(self.letters // 7, extent // 80))  # thinner on a small body
-        bones, joints = stick_figure(layout)
-        lines = [points[[first, second]] for first, second in bones if seen[first] and seen[second]]
-        cv2.polylines(self.image, lines, False, _OUTLINE, thickness + 2, cv2.LINE_AA)
-        cv2.polylines(self.image, lines, False, colour, thickness, cv2.LINE_AA)
-        for joint in joints:
-            if seen[joint]:
-                cv2.circle(self.image, points[joint].tolist(), thickness + 1, colour, -1, cv2.LINE_AA)
-
-        words = [f"#{person.id}"]
-        if person.label:
-            words += [person.label.replace("_", " "), f"{person.score:.0%}"]
-        name_tag = np.hstack([tag(word, self.letters, colour) for word in words])  # each word's picture is cached
-        middle = int(np.median(points[seen, 0]))
-        above_the_head = points[seen, 1].min() - 2 * self.letters - extent // 7
-        self.paste(name_tag, middle - name_tag.shape[1] // 2, above_the_head)
-
-    def paste(self, picture: np.ndarray, left: int, top: int) -> None:
-        """Kept inside the image, and moved down past whatever was pasted before."""
-        image_height, image_width = self.image.shape[:2]
-        picture = picture[:image_height, :image_width]
-        height, width = picture.shape[:2]
-        left = min(max(left, 0), image_width - width)
-        top = max(top, 0)
-        for box in sorted(self._taken, key=lambda box: box.top):
-            if left < box.right and box.left < left + width and top < box.bottom and box.top < top + height:
-                top = box.bottom
-        top = min(top, image_height - height)
-        self.image[top : top + height, left : left + width] = picture
-        self._taken.append(_Box(left, top, left + width, top + height))
-
-    def _pixels(self, keypoints: np.ndarray) -> np.ndarray:
-        points = keypoints[:, :2] * self._from_source
-        if self._mirror:
-            points[:, 0] = self.image.shape[1] - 1 - points[:, 0]
-        return np.rint(points).astype(int)
-
-
-@cache
-def stick_figure(layout: Layout) -> tuple[list[tuple[int, ...]], list[int]]:
-    """The lines and the dots to draw. The face is left clear but for one dot, and the torso is closed."""
-    anatomy = layout.anatomy
-    face = set(anatomy.face)
-    bones = [bone for bone in layout.bones if face.isdisjoint(bone)]
-    girdles = [pair for pair in (anatomy.shoulders, anatomy.hips) if len(pair) == 2]
-    fingers_and_toes = {child for child, parent in layout.bones if parent in anatomy.extremities}
-    dots = set(range(len(layout))) - face - fingers_and_toes
-    return [*bones, *girdles], sorted({*dots, *anatomy.head})
+        if to_head - body.head_radius < distances.min() + 2 * body.head_radius:
+            start = from_tag
+            target = body.head + (from_tag - body.head) * body.head_radius / to_head
+    canvas.lines(np.array([[start, target]]), vivid(colour), max(1, round(_LEADER * canvas.letters)))

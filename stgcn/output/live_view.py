@@ -2,20 +2,19 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from itertools import islice
 from pathlib import Path
 from typing import Self
 
-from stgcn.output.drawing import annotated
+from stgcn.output.canvas import Canvas
+from stgcn.output.drawing import NO_ALERTS, Painter
 from stgcn.output.window import Display
 from stgcn.timeline.results import FrameResult
 from stgcn.video.frame import Frame
 from stgcn.video.writer import video_writer
 
 _FRAMES_TIMED = 30
-_SCORES_SHOWN = 3
 
 
 class LiveView(ExitStack):
@@ -26,6 +25,7 @@ class LiveView(ExitStack):
         self._display = display
         self._saved = saved
         self._mirror = mirror
+        self._painter = Painter()
         self._write: Callable[[Frame], None] | None = None
         self._shown_at: deque[float] = deque(maxlen=_FRAMES_TIMED)
 
@@ -38,23 +38,31 @@ class LiveView(ExitStack):
     def has_saved(self) -> bool:
         return self._write is not None
 
-    def show(self, result: FrameResult, banner: str) -> bool:
-        """False once the user has closed the window."""
+    def show(self, result: FrameResult, banner: str, alerts: Mapping[int, str] = NO_ALERTS) -> bool:
+        """False once the user has closed the window.
+
+        `alerts` has a label for the id of each person who should stand out now, whether or not they are still in view.
+        """
         if not self._display and not self._saved:
             return True
         assert result.frame
         self._shown_at.append(time.perf_counter())
-        image = annotated(result.frame, result.people, result.layout, self._notes(result), banner, self._mirror)
+        canvas = Canvas(result.frame, self._mirror)
+        self._painter.draw(
+            canvas,
+            result.time,
+            result.people,
+            result.layout,
+            notes=[f"{self._frame_rate():.0f} fps"],
+            main=result.main,
+            banner=banner,
+            alerts=alerts,
+        )
         if self._saved:
             self._write = self._write or self.enter_context(video_writer(self._saved))
-            self._write(Frame(result.time, image))
-        return self._display.show(image) if self._display else True
+            self._write(Frame(result.time, canvas.image))
+        return self._display.show(canvas.image) if self._display else True
 
-    def _notes(self, result: FrameResult) -> list[str]:
-        """The frame rate, and the main person's best scores."""
+    def _frame_rate(self) -> float:
         seconds = max(self._shown_at[-1] - self._shown_at[0], 1e-3)
-        notes = [f"{(len(self._shown_at) - 1) / seconds:.0f} fps"]
-        if result.main:
-            for label, score in islice(result.main.scores.items(), _SCORES_SHOWN):
-                notes.append(f"#{result.main.id} {label.replace('_', ' ')} {score:.0%}")
-        return notes
+        return (len(self._shown_at) - 1) / seconds
