@@ -28,7 +28,7 @@ _SMALLEST_PANEL_TEXT, _SMALLEST_TAG_TEXT = 9, 10  # pixels
 
 # In the tags' font size.
 _PANEL_TEXT, _DISTANT_TEXT, _BANNER_TEXT, _ALERT_TEXT = 0.72, 0.7, 1.6, 1.5
-_DISTANT, _NO_LONGER_DISTANT = 0.7, 0.95  # the head's radius; between the two, a tag keeps its size
+_DISTANT, _NO_LONGER_DISTANT = 0.75, 1.1  # the largest head's radius; between the two, tags keep their size
 _BORDER = 0.3  # around the picture, during an alert
 _LEADER = 0.06  # the thickness of the line from a tag to its person
 
@@ -40,14 +40,6 @@ class _Drawn:
     last_seen: float
     figure: StickFigure = field(default_factory=StickFigure)
     place: TagPlace = field(default_factory=TagPlace)
-    is_distant: bool = False
-
-    def font_size(self, body: Body, letters: int) -> int:
-        """Smaller for somebody far away, whom a full tag would dwarf."""
-        self.is_distant = body.head_radius < letters * (_NO_LONGER_DISTANT if self.is_distant else _DISTANT)
-        if self.is_distant:
-            return max(_SMALLEST_TAG_TEXT, round(_DISTANT_TEXT * letters))
-        return letters
 
 
 class Painter:
@@ -55,6 +47,7 @@ class Painter:
 
     def __init__(self) -> None:
         self._drawn: dict[int, _Drawn] = {}  # by id, the longest in view first
+        self._are_distant = False
 
     def draw(
         self,
@@ -90,15 +83,24 @@ class Painter:
         taken = [box.grown(margin) for box in (*reserved, *(box for _, box in panels))]
         around = Surroundings(canvas.bounds, list(bodies.values()), taken)
         sightings = {person.id: person for person in people}
+        size = self._font_size(around.bodies, canvas.letters)
         tags = []
         for person_id, body in bodies.items():
-            drawn = self._drawn[person_id]
-            sprite = _tag(sightings[person_id], alerts, drawn.font_size(body, canvas.letters), canvas.bounds.width)
-            box = drawn.place.update(time, body, sprite.width, sprite.height, around)
+            sprite = _tag(sightings[person_id], alerts, size, canvas.bounds.width)
+            box = self._drawn[person_id].place.update(time, body, sprite.width, sprite.height, around)
             _draw_leader(canvas, box, body, colours[person_id])
             tags.append((sprite, box))
         for sprite, box in *tags, *panels:
             canvas.paste(sprite, box.left, box.top)
+
+    def _font_size(self, bodies: Sequence[Body], letters: int) -> int:
+        """Of the tags: smaller while everybody is far away, as full ones would dwarf them."""
+        if bodies:
+            limit = _NO_LONGER_DISTANT if self._are_distant else _DISTANT
+            self._are_distant = max(body.head_radius for body in bodies) < limit * letters
+        if self._are_distant:
+            return max(_SMALLEST_TAG_TEXT, round(_DISTANT_TEXT * letters))
+        return letters
 
     def _bodies(self, canvas: Canvas, time: float, people: Sequence[Sighting], layout: Layout) -> dict[int, Body]:
         """By id, the longest in view first: a newcomer's tag makes way for theirs."""

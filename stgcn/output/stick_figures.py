@@ -18,7 +18,7 @@ _HYSTERESIS = 0.8  # of a step: how far the ideal thickness must stray before th
 _EDGE_BRIGHTNESS = 0.35
 _DOT_PER_THICKNESS, _RIM_PER_THICKNESS = 0.85, 0.3
 # Pixels of the head's radius. Edges, rims and fingers would hide a small body; between the two, it stays as it was.
-_SMALL, _NO_LONGER_SMALL = 8, 11
+_SMALL, _NO_LONGER_SMALL = 7, 11
 _RING_ANGLES = np.linspace(0, 2 * np.pi, 33)
 _RING = np.stack([np.cos(_RING_ANGLES), np.sin(_RING_ANGLES)], axis=1)
 
