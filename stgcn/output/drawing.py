@@ -81,7 +81,8 @@ class Painter:
         panels = _panels(canvas, notes, main, banner, alerts)
         margin = canvas.bounds.left
         taken = [box.grown(margin) for box in (*reserved, *(box for _, box in panels))]
-        around = Surroundings(canvas.bounds, list(bodies.values()), taken)
+        claimed = [claim for person_id in bodies if (claim := self._drawn[person_id].place.claim)]
+        around = Surroundings(canvas.bounds, list(bodies.values()), taken, claimed)
         sightings = {person.id: person for person in people}
         size = self._font_size(around.bodies, canvas.letters)
         tags = []

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 import numpy as np
@@ -14,12 +14,14 @@ from stgcn.output.boxes import Box, nearest_free
 _EASING = 0.1  # in which a tag covers most of the way to its place
 _REVIEW = 0.3  # between two comparisons of the sides
 _PATIENCE = 0.8  # for which another side must be better before a tag moves there
+_PATIENCE_ONCE_MOVED = 2.0  # likewise, longer than one repetition of most exercises
 _ARMS_HELD = 1.2  # for which a tag stays above arms that have come down, so that it does not bob with them
 
 # Lengths and costs, in heights of the tag.
 _GAP = 0.45  # from the body
 _SLACK = 0.2  # that the body may move before its tag follows
 _SPACING = 0.1  # between two tags
+_CROWDED_OUT = 2.0  # a tag that is pushed further than this in one frame changes sides
 _COVER_COST = 5.0  # of lying wholly on somebody's box
 _WORTH_MOVING = 1.0  # how much less another side must cost
 
@@ -37,48 +39,62 @@ class Side(Enum):
 
 @dataclass
 class Surroundings:
-    """What the tags of one frame keep clear of. `taken` has the panels, and gains each tag as it is placed."""
+    """What the tags of one frame keep clear of.
+
+    `taken` has the panels, and gains each tag as it is placed. `claimed` is where the tags still to be placed were a
+    frame ago, so that none pushes another aside.
+    """
 
     bounds: Box
     bodies: Sequence[Body]
     taken: list[Box]
+    claimed: list[Box] = field(default_factory=list)
 
     def room_near(self, wanted: Box, leeway: float = 0.0) -> Box:
         """It may reach into heads' rings by `leeway` of their radius. In a crowd, it covers a face rather than text."""
         faces = [body.face.grown(-int(leeway * body.head_radius)) for body in self.bodies if body.face]
-        for obstacles in [*self.taken, *faces], self.taken:
+        for obstacles in self.taken + faces + self.claimed, self.taken + faces, self.taken:
             if free := nearest_free(wanted, obstacles, self.bounds):
                 return free
         return wanted.moved_inside(self.bounds)
 
 
 class TagPlace:
-    """The place of one person's tag, through their frames."""
+    """The place of one person's tag, through their frames. `claim` is its latest box, with some space around it."""
 
     def __init__(self) -> None:
+        self.claim: Box | None = None
         self._side = Side.ABOVE
         self._centre: np.ndarray | None = None
         self._time = 0.0
         self._reviewed_at = 0.0
         self._content_at = 0.0  # when no other place was last found to be worth moving to
+        self._patience = _PATIENCE
         self._headroom = 0.0  # pixels left for raised arms
         self._headroom_needed_at = 0.0
 
     def update(self, time: float, body: Body, width: int, height: int, around: Surroundings) -> Box:
         """The box for a tag of this size in the next frame. It is added to what is taken `around`."""
+        if self.claim in around.claimed:
+            around.claimed.remove(self.claim)
         self._leave_headroom(time, body, width)
         if self._centre is None:
-            self._side, box = self._best(body, width, height, around)
+            self._side, box = self._best(list(Side), body, width, height, around)
             self._reviewed_at = self._content_at = time
             self._centre = _centre(box)
         else:
             self._centre = self._eased(self._centre, self._spot(self._side, body, width, height), time - self._time)
             eased = _centred(self._centre, width, height)
-            box = self._reviewed(time, around.room_near(eased, _LEEWAY), body, around)
+            box = around.room_near(eased, _LEEWAY)
+            if math.dist(box[:2], eased[:2]) > _CROWDED_OUT * height:
+                box = self._changed_side(time, box, body, around)
+            else:
+                box = self._reviewed(time, box, body, around)
             if box != eased:
                 self._centre = _centre(box)
         self._time = time
-        around.taken.append(box.grown(round(_SPACING * height)))
+        self.claim = box.grown(round(_SPACING * height))
+        around.taken.append(self.claim)
         return box
 
     def _eased(self, centre: np.ndarray, spot: Box, elapsed: float) -> np.ndarray:
@@ -87,23 +103,34 @@ class TagPlace:
         beyond_slack = way - way.clip(-slack, slack)
         return np.asarray(centre + beyond_slack * (1 - math.exp(-elapsed / _EASING)))
 
+    def _changed_side(self, time: float, box: Box, body: Body, around: Surroundings) -> Box:
+        """It must jump anyway, so it leaves the side where it has lost its room, and is slow to come back."""
+        others = [side for side in Side if side is not self._side]
+        self._side, best = self._best(others, body, box.width, box.height, around)
+        self._content_at = time
+        self._patience = _PATIENCE_ONCE_MOVED
+        return best
+
     def _reviewed(self, time: float, box: Box, body: Body, around: Surroundings) -> Box:
         """`box`, unless another place has been clearly better for a while."""
         if time - self._reviewed_at < _REVIEW:
             return box
         self._reviewed_at = time
-        side, best = self._best(body, box.width, box.height, around)
+        side, best = self._best(list(Side), body, box.width, box.height, around)
         saving = self._cost(self._side, box, body, around) - self._cost(side, best, body, around)
         if saving < _WORTH_MOVING:
             self._content_at = time
-        elif time - self._content_at >= _PATIENCE:
+        elif time - self._content_at >= self._patience:
             self._side = side
             self._content_at = time
+            self._patience = _PATIENCE_ONCE_MOVED
             return best
         return box
 
-    def _best(self, body: Body, width: int, height: int, around: Surroundings) -> tuple[Side, Box]:
-        boxes = {side: around.room_near(self._spot(side, body, width, height)) for side in Side}
+    def _best(
+        self, sides: Sequence[Side], body: Body, width: int, height: int, around: Surroundings
+    ) -> tuple[Side, Box]:
+        boxes = {side: around.room_near(self._spot(side, body, width, height)) for side in sides}
         side = min(boxes, key=lambda side: self._cost(side, boxes[side], body, around))
         return side, boxes[side]
 
