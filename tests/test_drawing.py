@@ -152,6 +152,17 @@ def test_bones_keep_their_colour_and_weight_while_the_body_changes_size():
         assert len(shins) == 1
 
 
+def test_a_joint_that_is_lost_stays_for_a_moment_and_moves_with_the_body():
+    painter, shown = Painter(), []
+    for number in range(4):
+        person = sighting(pose(200 + 30 * number, 220))
+        x, y = np.rint(person.keypoints[11, :2]).astype(int)
+        if number:
+            person.keypoints[11] = 0
+        shown.append(tuple(drawn([person], painter, 0.06 * number)[y, x]) == BLUE)
+    assert shown == [True, True, True, False]
+
+
 def test_the_head_is_a_ring_on_a_neck_and_the_face_is_clear():
     points = pose(320, 220, 300)
     image = drawn([sighting(points)])

@@ -11,6 +11,7 @@ from stgcn.output.canvas import Canvas
 from stgcn.output.colours import WHITE, Colour, scaled, vivid
 from stgcn.skeleton.layout import Layout
 
+_HELD = 0.15  # seconds for which a lost joint is still drawn
 _SETTLING = 0.25  # seconds in which the head's ring takes up most of a change of size
 _THICKNESS_PER_HEAD, _THICKNESS_PER_LETTER = 0.15, 0.2  # of a bone: by the head's radius, but no more than by the font
 _STEP = 2  # pixels: OpenCV draws an odd thickness as the next even one
@@ -44,12 +45,15 @@ class StickFigure:
     """One person's, through their frames."""
 
     def __init__(self) -> None:
+        self._points = np.empty((0, 2))
+        self._unseen_for = np.empty(0)  # seconds, for each joint
         self._head_radius = 0.0
         self._thickness = 0
         self._is_small = True
 
     def fit(self, points: np.ndarray, seen: np.ndarray, layout: Layout, elapsed: float) -> Body:
         """Take their next pose, `elapsed` seconds after the last."""
+        points, seen = self._with_held_joints(points, seen, elapsed)
         measured = Body(points, seen, layout).measured_head_radius()
         if self._head_radius:
             self._head_radius += (measured - self._head_radius) * (1 - math.exp(-elapsed / _SETTLING))
@@ -79,6 +83,21 @@ class StickFigure:
         if not self._is_small:
             canvas.dots(dots, radius + max(1, _RIM_PER_THICKNESS * thickness), WHITE)
         canvas.dots(dots, radius, colour)
+
+    def _with_held_joints(self, points: np.ndarray, seen: np.ndarray, elapsed: float) -> tuple[np.ndarray, np.ndarray]:
+        """A joint that has just been lost moves on with the others for a moment, so that its limb does not blink."""
+        if self._points.shape != points.shape:
+            self._points = points
+            self._unseen_for = np.full(len(points), np.inf)
+        followed = seen & (self._unseen_for == 0)
+        self._unseen_for = np.where(seen, 0, self._unseen_for + elapsed)
+        if followed.any():
+            step = (points[followed] - self._points[followed]).mean(0)
+            points = np.where(seen[:, None], points, self._points + step)
+        else:
+            self._unseen_for[~seen] = np.inf
+        self._points = points
+        return points, self._unseen_for <= _HELD
 
     def _steady_thickness(self, body: Body, letters: int) -> int:
         ideal = min(_THICKNESS_PER_HEAD * body.head_radius, _THICKNESS_PER_LETTER * letters)

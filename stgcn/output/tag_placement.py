@@ -11,7 +11,7 @@ from stgcn.output.bodies import Body
 from stgcn.output.boxes import Box, nearest_free
 
 # Seconds.
-_EASING = 0.1  # in which a tag covers most of the way to its place
+_EASING = 0.07  # in which a tag covers most of the way to its place
 _REVIEW = 0.3  # between two comparisons of the sides
 _PATIENCE = 0.8  # for which another side must be better before a tag moves there
 _PATIENCE_ONCE_MOVED = 2.0  # likewise, longer than one repetition of most exercises
