@@ -50,6 +50,20 @@ def test_repetitions_at_any_pace_through_noise(count, pace, seed):
     assert len(stgcn.repetitions(noisy(squats(count, pace), seed), fps=FPS)) == count
 
 
+@given(st.integers(40, 120))
+def test_wherever_the_recording_ends_none_is_counted_twice(frames):
+    found = np.array(stgcn.repetitions(noisy(squats(4))[:frames], fps=FPS))
+    assert (np.diff(found.ravel()) >= 0).all() and frames // 30 <= len(found) + 1 <= frames // 30 + 2
+
+
+@pytest.mark.parametrize("label", ["jump_rope", "walking"])
+def test_small_hops_count_only_under_their_label(label):
+    points = pixels(moves.standing, 5, FPS)
+    points[..., 1] -= 14 * np.abs(np.sin(2 * np.pi * np.arange(len(points)) / FPS))[:, None]
+    found = repetitions_in(Skeletons.of(points[:, None], BODY, fps=FPS), [label] * len(points), ["jump_rope"])
+    assert len(found) == (pytest.approx(10, abs=1) if label == "jump_rope" else 0)
+
+
 def test_each_has_its_start_and_end():
     found = stgcn.repetitions(noisy(np.concatenate([resting(3), squats(3), resting(2)])), fps=FPS)
     assert np.array(found) == pytest.approx(np.array([(3, 5), (5, 7), (7, 9)]), abs=0.35)

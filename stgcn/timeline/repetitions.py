@@ -8,7 +8,7 @@ import numpy as np
 from stgcn.labels import UNKNOWN
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
-from stgcn.timeline.round_trips import HOP, PAUSE, RoundTrip, RoundTripFinder
+from stgcn.timeline.round_trips import HOP, PAUSE, STRIDE, RoundTrip, RoundTripFinder
 
 Repetition = tuple[float, float]
 """Its start and end, in seconds."""
@@ -18,7 +18,8 @@ _DEEP_FOR_AN_EXERCISE = 0.25
 _DEEP_FOR_A_CLIP = 0.3  # that shows little else
 _DEEP_FOR_ANYTHING = 0.6
 
-_HOPPING = "jump_rope"  # only the label tells its small bounces from those of a walk
+_QUICK = {"jump_rope": HOP, "mountain_climber": STRIDE}
+"""Only their labels tell these movements from a walk's bounce, or from an estimator's jitter."""
 _LABELS_KEPT = 64  # changes of label: more than any round trip has
 
 
@@ -32,7 +33,7 @@ class RepetitionCounter:
     def __init__(self, layout: Layout, counted: Collection[str] = ()) -> None:
         self._layout = layout
         self._finder = RoundTripFinder(layout)
-        self._hop_finder: RoundTripFinder | None = None
+        self._quick_finder: RoundTripFinder | None = None
         self._counted = set(counted)
         self._labels: deque[tuple[float, str | None]] = deque(maxlen=_LABELS_KEPT)  # each, with when it was last given
         self._waiting: RoundTrip | None = None  # the last one, if it did not count
@@ -44,17 +45,18 @@ class RepetitionCounter:
         """Take their next (joints, channels) and its label. Gives the repetitions that are now certain."""
         if self._labels and self._labels[-1][1] == label:
             self._labels.pop()
+        else:
+            self._quick_finder = RoundTripFinder(self._layout, _QUICK[label]) if label in _QUICK else None
         self._labels.append((time, label))
+
         trip = self._finder.push(time, keypoints)
-        if label != _HOPPING:
-            self._hop_finder = None
+        if self._quick_finder is None:
             return self._judged(trip)
-        self._hop_finder = self._hop_finder or RoundTripFinder(self._layout, HOP)
-        hop = self._hop_finder.push(time, keypoints)
-        return [(hop.start, hop.end)] if hop else []
+        quick = self._quick_finder.push(time, keypoints)
+        return [(quick.start, quick.end)] if quick else []
 
     def finish(self) -> list[Repetition]:
-        return [] if self._hop_finder else self._judged(self._finder.finish())
+        return [] if self._quick_finder else self._judged(self._finder.finish())
 
     def _judged(self, trip: RoundTrip | None) -> list[Repetition]:
         if trip is None:

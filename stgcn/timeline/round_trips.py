@@ -4,6 +4,7 @@ The numbers here were chosen on every second video of RepCount's, and on clips o
 """
 
 from collections import deque
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -45,8 +46,9 @@ class Movement(NamedTuple):
 
 
 EXERCISE = Movement()
-HOP = Movement(briefest=0.2, look_ahead=1, inertia=0.0, rise=3.0)
-"""Quick and small, and hardly a change of shape."""
+STRIDE = Movement(briefest=0.15, look_ahead=1, inertia=0.0)
+HOP = STRIDE._replace(briefest=0.2, rise=3.0)
+"""Hardly a change of shape."""
 
 
 class RoundTrip(NamedTuple):
@@ -74,7 +76,7 @@ class RoundTripFinder:
         if not self._pace.is_due(time) or (shape := self._shaper.push(time, keypoints)) is None:
             return None
         self._shapes.append(shape)
-        while self._shapes[0].time < min(max(time - _LONGEST, self._last_end), shape.time):
+        while self._shapes[0].time < shape.time - _LONGEST:
             self._shapes.popleft()
         return self._ending_at(len(self._shapes) - 1 - self._movement.look_ahead)
 
@@ -115,6 +117,7 @@ class RoundTripFinder:
 
         start = max(int(np.flatnonzero(above_home <= _AT_HOME)[-1]), 2 * leaving - turn)
         repeats = is_in_a_set and (way_out * self._last_way_out).sum(-1).mean() >= _ALIKE * depth * last_depth
+        self._shapes = deque(islice(self._shapes, end, None))
         self._last_end = times[end]
         self._last_way_out = way_out
         return RoundTrip(times[start], times[end], depth, bool(repeats))
