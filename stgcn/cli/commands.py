@@ -9,6 +9,7 @@ import stgcn
 from stgcn.cli.printer import Printer
 
 if TYPE_CHECKING:
+    from stgcn.timeline.alerts import Alert
     from stgcn.timeline.results import FrameResult, Result
 
 log = logging.getLogger(__name__)
@@ -34,19 +35,26 @@ def classify(json: bool = False, **options: Any) -> bool:
 def webcam(json: bool = False, **options: Any) -> bool:
     import torch
 
-    from stgcn.output.result_text import change_dict, change_text
+    from stgcn.output.result_text import alert_text, event_text
+    from stgcn.timeline.events import EventFinder
 
     printer = Printer(has_more_to_do=_asks_for(options, "save"))
+    events = EventFinder()
 
-    def print_changes(result: "FrameResult") -> None:
-        for person in result.people:
-            if person.changed and json:
-                printer.say(jsonlib.dumps(change_dict(result.time, person)))
-            elif person.changed:
-                printer.say(change_text(result.time, person))
+    def print_events(result: "FrameResult") -> None:
+        for event in events.update(result):
+            printer.say(jsonlib.dumps(event.to_dict()) if json else event_text(event))
+
+    def print_alert(alert: "Alert") -> None:
+        printer.say(jsonlib.dumps(alert.to_dict()) if json else alert_text(alert))
 
     torch.set_num_threads(1)  # a few windows at a time: idle threads would only spin on the pose models' cores
-    stgcn.webcam(**options, on_frame=None if "record" in options else print_changes)
+    if "alert" in options:
+        stgcn.webcam(**options, on_alert=print_alert)
+    elif "record" in options:
+        stgcn.webcam(**options)
+    else:
+        stgcn.webcam(**options, on_frame=print_events)
     return not printer.failed
 
 

@@ -67,6 +67,11 @@ _OPTIONS = {
     "record": _value("LABEL", "record takes of this gesture into --output, for training"),
     "takes": _value("N", "how many takes to record (default: 5)", type=int),
     "seconds": _value("S", "the length of a take (default: 3)", type=seconds),
+    # Alerts
+    "alert": _value("A,B", "print only a line for each occurrence of these labels", action="append"),
+    "hold": _value("S", "the seconds that a label must last to give an alert (default: 0.3)", type=seconds),
+    "cooldown": _value("S", "the seconds without a label before a person's next alert (default: 3)", type=seconds),
+    "clips": _value("FOLDER", "save the seconds before and after each alert here"),
     # Training
     "config": _value("C", "a YAML file, or the name of one in configs/"),
     "add": _switch("keep every label of the starting weights, and add the new ones"),
@@ -121,12 +126,12 @@ _COMMANDS = {
         shared=f"{_LABELLING} json save csv summary embeddings vtt keypoints start end speed overwrite {_POSE}",
     ),
     "webcam": _Command(
-        "label people live, or record takes of a new gesture",
+        "label people live, watch for an action, or record takes of a new gesture",
         own={
             "source": _value("CAMERA|URL|FILE", "a camera's index (default: 0), a stream's URL, or a file", nargs="?"),
             "--output": _value("FOLDER", "the folder for recorded takes"),
         },
-        shared=f"{_LABELLING} json save no-window record takes seconds overwrite {_POSE}",
+        shared=f"{_LABELLING} json save no-window alert hold cooldown clips record takes seconds overwrite {_POSE}",
     ),
     "preprocess": _Command(
         "read a dataset of skeletons or videos into a store",

@@ -1,9 +1,9 @@
 """Results as the command line prints them."""
 
-from typing import Any
-
 from stgcn.text import printable, table
-from stgcn.timeline.results import Result, Sighting
+from stgcn.timeline.alerts import Alert
+from stgcn.timeline.events import Event
+from stgcn.timeline.results import Result
 
 _LONG = 30.0  # seconds from which a video's totals are printed
 
@@ -42,10 +42,23 @@ def _clock(seconds: float) -> str:
     return f"{hours}:{minutes:02}:{tenths / 10:04.1f}" if hours else f"{minutes}:{tenths / 10:04.1f}"
 
 
-def change_text(time: float, person: Sighting) -> str:
-    """One line for a new live label."""
-    return f"{time:7.1f} s  #{person.id}  {printable(person.label)} ({person.score:.0%})"
+def event_text(event: Event) -> str:
+    """One line, such as `    3.2 s  #1  squat (91%)  x4`."""
+    what = "left" if event.kind == "left" else f"{printable(event.label)} ({event.score:.0%})"
+    count = f"  x{event.repetitions}" if event.repetitions else ""
+    return f"{event.time:7.1f} s  #{event.id}  {what}{count}"
 
 
-def change_dict(time: float, person: Sighting) -> dict[str, Any]:
-    return {"time": round(time, 3), "id": person.id, "label": person.label, "score": person.score}
+def alert_text(alert: Alert) -> str:
+    """One line, with the fields of its JSON."""
+    fields = [
+        alert.clock.isoformat(timespec="seconds"),
+        alert.source,
+        f"{alert.time:.1f} s",
+        f"#{alert.id}",
+        f"{alert.label} ({alert.score:.0%})",
+        f"box {','.join(map(str, alert.box))}",
+    ]
+    if alert.clip:
+        fields.append(str(alert.clip))
+    return printable("  ".join(fields))

@@ -11,6 +11,7 @@ from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
 from stgcn.timeline.decisions import Decider
 from stgcn.timeline.results import FrameResult, Sighting
+from stgcn.timeline.steady import SteadyLabel
 from stgcn.tracks.linking import BRIEFEST
 from stgcn.tracks.main_people import by_prominence
 from stgcn.tracks.pairs import neighbours, together
@@ -21,7 +22,6 @@ from stgcn.windows.bank import Bank
 _LABEL_RATE = 7.5  # times a second
 _WARM_UP = 0.5  # seconds of somebody before their first label
 _SPARE_HISTORY = 0.2  # seconds kept beyond a window, so that its first frame can be interpolated
-_DECISIVE = 0.6  # a new label with a lower score must lead twice running
 
 
 @dataclass
@@ -31,10 +31,9 @@ class _Followed:
     since: float
     history: deque[tuple[float, np.ndarray]] = field(default_factory=deque)
     id: int | None = None  # given once they have stayed a moment, so that ids are not spent on flickers
-    label: str | None = None
+    shown: SteadyLabel = field(default_factory=SteadyLabel)
     score: float | None = None
     scores: dict[str, float] = field(default_factory=dict)
-    leading: str | None = None  # the best label last time, whether or not it was shown
     changed: bool = False
 
     def add(self, time: float, pose: np.ndarray, seconds_kept: float) -> None:
@@ -50,13 +49,14 @@ class _Followed:
     def pose(self) -> np.ndarray:
         return self.history[-1][1]
 
+    @property
+    def label(self) -> str | None:
+        return self.shown.label
+
     def judge(self, scores: np.ndarray, decider: Decider) -> None:
         best, best_score = decider.decide(scores)
-        convincing = best_score >= _DECISIVE or best == self.leading
-        if scores.any() and convincing and best != self.label:
-            self.label = best
+        if scores.any() and self.shown.update(self.last_seen, best, best_score):
             self.changed = True
-        self.leading = best
         self.scores = decider.ranked(scores)
         if self.label == best:
             self.score = best_score

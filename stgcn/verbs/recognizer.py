@@ -14,6 +14,7 @@ from stgcn.files import PathLike
 from stgcn.pose.options import PoseKeywords, PoseOptions
 from stgcn.proving import is_named
 from stgcn.skeleton.conversion import MissingJoints, conversion
+from stgcn.timeline.alerts import Alert, AlertRule
 from stgcn.timeline.decisions import Decider, checked_threshold
 from stgcn.timeline.results import FrameResult, Result
 from stgcn.tracks.cache import cached_or_extracted
@@ -24,6 +25,7 @@ from stgcn.tracks.linking import link
 from stgcn.tracks.options import KeypointKeywords, KeypointOptions
 from stgcn.tracks.recording import Tracks
 from stgcn.tracks.timing import WHOLE, Timing
+from stgcn.verbs.watch import Watch, patient_frames_of
 from stgcn.video.sources import frames_of
 
 if TYPE_CHECKING:  # these need torch, which is imported only once the first poses are being found
@@ -122,12 +124,47 @@ class Recognizer:
 
         return label_tracks(self.scorer, self.decider, tracks, source, speed)
 
-    def stream(self, source: int | PathLike = 0, *, realtime: bool = False) -> Generator[FrameResult, None, None]:
-        """Results for a camera index, a URL or a file. A file drops no frames, unless played in `realtime`."""
+    def stream(
+        self, source: int | PathLike = 0, *, realtime: bool = False, patient: bool = False
+    ) -> Generator[FrameResult, None, None]:
+        """Results for a camera index, a URL or a file. A file drops no frames, unless played in `realtime`.
+
+        A stream that drops is tried again for 30 seconds; if `patient`, until it is back.
+        """
         self.check_suits_video()
         self._extractor.ready()
-        with self.session() as session, closing(frames_of(source, realtime)) as frames:
+        frames = patient_frames_of(source, realtime) if patient else frames_of(source, realtime)
+        with self.session() as session, closing(frames):
             yield from map(session.push_frame, frames)
+
+    def alerts(
+        self,
+        source: int | PathLike,
+        labels: Sequence[str] | str,
+        *,
+        hold: float | None = None,
+        cooldown: float | None = None,
+        clips: PathLike | None = None,
+        realtime: bool = False,
+    ) -> Generator[Alert, None, None]:
+        """One alert for each time that somebody does one of `labels`. A dropped stream is waited for.
+
+        Args:
+            source, realtime: As for `stream`.
+            hold: The seconds for which the label's score must reach the recogniser's `threshold`.
+            cooldown: The seconds for which the label must be gone, before it gives that person another alert.
+            clips: A folder for the seconds around each alert. A clip appears a few seconds after its alert.
+        """
+        watch = Watch(self.alert_rule(labels, hold, cooldown), source, clips)
+        with watch, closing(self.stream(source, realtime=realtime, patient=True)) as results:
+            for result in results:
+                yield from watch.update(result)
+
+    def alert_rule(
+        self, labels: Sequence[str] | str, hold: float | None = None, cooldown: float | None = None
+    ) -> AlertRule:
+        """The options of `alerts`, checked against what this recogniser can answer."""
+        return AlertRule.checked(labels, self.decider, self._threshold, hold, cooldown)
 
     def session(self) -> "Session":
         """For pushing frames or keypoints in from your own loop."""
