@@ -59,7 +59,7 @@ def test_a_short_fall_and_a_long_action_each_alert_once_after_the_hold():
 
 def test_blips_and_low_scores_do_not_alert():
     assert alerts_in(*[(0.25, person(0.9)), (2, person(0.0))] * 5) == []
-    assert alerts_in((10, person(0.39))) == []
+    assert alerts_in((10, person(0.34))) == []
     assert alerts_in((10, person(0.8)), rule=AlertRule(("falling",), threshold=0.9)) == []
 
 

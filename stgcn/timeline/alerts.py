@@ -19,7 +19,7 @@ from stgcn.skeleton.identities import MEMORY
 from stgcn.timeline.decisions import Decider, _as_spelt
 from stgcn.timeline.results import FrameResult, Sighting
 
-THRESHOLD = 0.4
+THRESHOLD = 0.35
 HOLD = 0.3  # seconds
 COOLDOWN = 3.0  # seconds
 
