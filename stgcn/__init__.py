@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from stgcn.network.stgcn import STGCN as STGCN
     from stgcn.skeleton.catalogue import get_layout as get_layout
     from stgcn.skeleton.sequence import Skeletons as Skeletons
+    from stgcn.timeline.alerts import Alert as Alert
     from stgcn.timeline.results import FrameResult as FrameResult
     from stgcn.timeline.results import Result as Result
     from stgcn.verbs.classify import classify as classify
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from stgcn.verbs.webcam import webcam as webcam
 
 _HOMES = {
+    "Alert": "timeline.alerts",
     "FrameResult": "timeline.results",
     "Model": "network.model",
     "Recognizer": "verbs.recognizer",

@@ -14,7 +14,8 @@ from PIL import ImageGrab
 import stgcn
 from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip, drawn_frames
-from stgcn.output.drawing import annotated
+from stgcn.output.canvas import Canvas
+from stgcn.output.drawing import Painter
 from stgcn.output.lettering import tag
 from stgcn.pose.blazepose import LAYOUT
 from stgcn.timeline.results import Sighting
@@ -127,10 +128,9 @@ def test_labels_in_other_scripts_get_their_own_glyphs():
 @pytest.mark.parametrize("size", [(8, 8), (64, 64), (2, 900), (1080, 1920)])
 def test_drawing_fits_any_frame(size):
     keypoints = np.random.default_rng(0).uniform(1, 2 * max(size), (33, 3))
-    image = annotated(
-        Frame(0, np.zeros((*size, 3), np.uint8)), [Sighting(1, "x" * 200, 0.5, {}, keypoints)], LAYOUT, ["30 fps"], "go"
-    )
-    assert image.any() and max(image.shape) >= 360
+    canvas = Canvas(Frame(0, np.zeros((*size, 3), np.uint8)))
+    Painter().draw(canvas, 0, [Sighting(1, "x" * 200, 0.5, {}, keypoints)], LAYOUT, notes=["30 fps"], banner="go")
+    assert canvas.image.any() and max(canvas.image.shape) >= 360
 
 
 def test_record_train_and_use_a_new_gesture(cli, tmp_path, monkeypatch):

@@ -8,17 +8,14 @@ from types import MappingProxyType
 import numpy as np
 
 from stgcn.output import signs
-from stgcn.output.bodies import Body, stick_figure
+from stgcn.output.bodies import Body
 from stgcn.output.boxes import Box
 from stgcn.output.canvas import Canvas, Sprite
-from stgcn.output.colours import ALERT, DARK, PEOPLE_COLOURS, Colour, person_colour, vivid
+from stgcn.output.colours import ALERT, DARK, Colour, person_colour, vivid
 from stgcn.output.stick_figures import StickFigure
 from stgcn.output.tag_placement import Surroundings, TagPlace
 from stgcn.skeleton.layout import Layout
 from stgcn.timeline.results import Sighting
-from stgcn.video.frame import Frame
-
-__all__ = ["NO_ALERTS", "PEOPLE_COLOURS", "Painter", "annotated", "stick_figure"]
 
 NO_ALERTS: Mapping[int, str] = MappingProxyType({})
 _REMEMBERED = 0.5  # seconds out of view, after which somebody's tag starts afresh
@@ -121,15 +118,6 @@ class Painter:
                 bodies[person.id] = drawn.figure.fit(points, seen, layout, time - drawn.last_seen)
                 drawn.last_seen = time
         return {person_id: bodies[person_id] for person_id in self._drawn if person_id in bodies}
-
-
-def annotated(
-    frame: Frame, people: Sequence[Sighting], layout: Layout, notes: Sequence[str] = (), banner: str = ""
-) -> np.ndarray:
-    """A new RGB picture of a frame on its own. Those of a video should share a `Painter`."""
-    canvas = Canvas(frame)
-    Painter().draw(canvas, frame.time, people, layout, notes=notes, banner=banner)
-    return canvas.image
 
 
 def _tag(person: Sighting, alerts: Mapping[int, str], size: int, widest: int) -> Sprite:

@@ -16,7 +16,7 @@ import numpy as np
 from stgcn.errors import UsageError
 from stgcn.limits import number
 from stgcn.skeleton.identities import MEMORY
-from stgcn.timeline.decisions import Decider, _as_spelt
+from stgcn.timeline.decisions import Decider, as_spelt
 from stgcn.timeline.results import FrameResult, Sighting
 
 THRESHOLD = 0.35
@@ -119,7 +119,7 @@ class AlertRule:
         """From a user's options, in which None is the default."""
         if not isinstance(labels, Sequence) or not any(str(label).strip() for label in labels):
             raise UsageError("name the labels to alert on, such as falling,waving")
-        spelt = tuple(dict.fromkeys(_as_spelt(labels, decider.labels)))
+        spelt = tuple(dict.fromkeys(as_spelt(labels, decider.labels)))
         ever_scored = decider.ranked(np.ones(len(decider.labels)))
         for label in spelt:
             if label not in ever_scored:

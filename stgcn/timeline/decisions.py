@@ -31,7 +31,7 @@ class Decider:
         self._own_threshold = description.threshold
         self._given_threshold = checked_threshold(threshold)
         self._log_salience = np.log(description.saliences)
-        self._wanted = np.isin(self.labels, _as_spelt(wanted, self.labels) if wanted else self.labels)
+        self._wanted = np.isin(self.labels, as_spelt(wanted, self.labels) if wanted else self.labels)
         self._is_known = np.array(self.labels) != UNKNOWN
 
     @property
@@ -90,7 +90,7 @@ def _best_of(scores: np.ndarray, eligible: np.ndarray) -> int:
     return int(np.where(eligible, scores, -1).argmax())
 
 
-def _as_spelt(wanted: Sequence[str] | str, labels: Sequence[str]) -> list[str]:
+def as_spelt(wanted: Sequence[str] | str, labels: Sequence[str]) -> list[str]:
     """The labels meant, as the weights spell them. Commas separate them, unless a label has one in it."""
     spelling = {label_key(label): label for label in labels}
     names = []

@@ -10,6 +10,7 @@ from stgcn.skeleton.identities import MEMORY
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import Skeletons
 from stgcn.timeline.decisions import Decider
+from stgcn.timeline.repetitions import RepetitionCounter
 from stgcn.timeline.results import FrameResult, Sighting
 from stgcn.timeline.steady import SteadyLabel
 from stgcn.tracks.linking import BRIEFEST
@@ -29,12 +30,14 @@ class _Followed:
     """One person's last seconds, and the label that they are shown with."""
 
     since: float
+    counter: RepetitionCounter
     history: deque[tuple[float, np.ndarray]] = field(default_factory=deque)
     id: int | None = None  # given once they have stayed a moment, so that ids are not spent on flickers
     shown: SteadyLabel = field(default_factory=SteadyLabel)
     score: float | None = None
     scores: dict[str, float] = field(default_factory=dict)
     changed: bool = False
+    repetitions: int = 0
 
     def add(self, time: float, pose: np.ndarray, seconds_kept: float) -> None:
         self.history.append((time, pose))
@@ -81,11 +84,16 @@ class LiveLabeller:
         """Take the people of the next frame, by the tracker's id."""
         seconds_kept = self._scorer.model.description.window.seconds + _SPARE_HISTORY
         self._followed = {key: one for key, one in self._followed.items() if time - one.last_seen <= MEMORY}
-        self._present = [self._followed.setdefault(key, _Followed(time)) for key in poses]
+        model = self._scorer.model
+        for key in poses.keys() - self._followed.keys():
+            self._followed[key] = _Followed(time, RepetitionCounter(model.layout, model.description.counted))
+        self._present = [self._followed[key] for key in poses]
         if poses:
             self._layout = layout
         for person, pose in zip(self._present, poses.values()):
             person.add(time, pose, seconds_kept)
+            on_our_joints = Skeletons.of_one([(time, pose)], layout).converted(model.layout).keypoints[0, 0]
+            person.repetitions += len(person.counter.push(time, on_our_joints, person.label))
             if person.id is None and time - person.since >= BRIEFEST:
                 self._ids_given += 1
                 person.id = self._ids_given
@@ -100,7 +108,15 @@ class LiveLabeller:
         main = None
         for person in self._present:
             if person.id is not None:
-                sighting = Sighting(person.id, person.label, person.score, person.scores, person.pose, person.changed)
+                sighting = Sighting(
+                    person.id,
+                    person.label,
+                    person.score,
+                    person.scores,
+                    person.pose,
+                    person.changed,
+                    person.repetitions,
+                )
                 sightings.append(sighting)
                 if person is self._main:
                     main = sighting

@@ -130,7 +130,7 @@ def _show_each(
             for alert in alerts:
                 on_alert(alert)
         prompt = recording.take(result.frame) if recording else ""
-        if prompt is None or not view.show(result, prompt):
+        if prompt is None or not view.show(result, prompt, watch.standing_out if watch else {}):
             return
         if on_frame:
             on_frame(result)

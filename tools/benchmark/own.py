@@ -2,6 +2,7 @@
 
 import time
 from itertools import count
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _SETTLING = 1.0  # seconds of live video that are not measured
 _ACTION_SECONDS = 4
+_ALERTS = "falling,waving,jumping_jacks"
 
 
 def classify_clips(people: int, videos: list[str], device: str) -> dict[str, float]:
@@ -67,7 +69,8 @@ def live(video: str, window: bool) -> dict[str, float]:
             times.append(result.time)
             delays.append(time.perf_counter() - result.frame.captured)
 
-    stgcn.webcam(video, no_window=not window, on_frame=note, device="cpu")
+    with TemporaryDirectory() as clips:  # the drawn people's own actions give alerts
+        stgcn.webcam(video, no_window=not window, alert=_ALERTS, clips=clips, on_frame=note, device="cpu")
     return {"fps": (len(times) - 1) / (times[-1] - times[0]), "delay": 1000 * float(np.percentile(delays, 95))}
 
 

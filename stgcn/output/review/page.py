@@ -11,7 +11,7 @@ import jinja2
 
 from stgcn.files import sha256, write_text
 from stgcn.labels import UNKNOWN
-from stgcn.output.drawing import PEOPLE_COLOURS
+from stgcn.output.colours import PEOPLE_COLOURS
 from stgcn.output.review.folder import COPY, folder_of, remove_unused, subfolder_name
 from stgcn.output.review.playable import write_copy
 from stgcn.output.review.poses import person_data, pose_format, write_poses

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from stgcn.files import atomic
-from stgcn.output.drawing import stick_figure
+from stgcn.output.bodies import stick_figure
 from stgcn.output.review.folder import poses_name
 from stgcn.skeleton.layout import Layout
 from stgcn.skeleton.sequence import LONGEST_GAP, Skeletons, body_centre
