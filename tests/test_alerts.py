@@ -88,6 +88,18 @@ def test_a_new_id_in_the_same_place_is_the_same_occurrence():
     assert alerts_in((1, person(0.9)), (1, person(0.9, id=2, x=220)), rule=long_hold) == [(1.5, 2)]
 
 
+def test_a_long_cooldown_swallows_nobody_elses_alert():
+    rule = AlertRule(("falling",), cooldown=60)
+    assert [id for _, id in alerts_in((1, person(0.9)), (29,), (1, person(0.9, id=2)), rule=rule)] == [1, 2]
+    beside = (1, person(0.0), person(0.9, id=2))
+    assert [id for _, id in alerts_in((1, person(0.9)), (19, person(0.0)), beside, rule=rule)] == [1, 2]
+
+
+def test_ids_that_overlap_for_a_moment_share_an_occurrence():
+    second = person(0.9, id=2, x=125)
+    assert len(alerts_in((3, person(0.9)), (0.2, person(0.9), second), (5, second))) == 1
+
+
 def test_other_people_have_their_own_alerts_but_a_body_found_twice_has_one():
     def ids(*scenes):
         return [id for _, id in alerts_in(*scenes)]

@@ -12,6 +12,7 @@ from stgcn.figure.body import Bone, body, left_right
 from stgcn.figure.clip import Actor, draw_clip
 from stgcn.skeleton.sequence import Skeletons
 from stgcn.timeline.repetitions import repetitions_in
+from stgcn.timeline.shapes import Shaper
 from tests.support import BODY, pixels
 
 FPS = 15
@@ -73,6 +74,36 @@ def test_a_pause_a_change_of_pace_and_a_cut_cost_nothing():
     after_a_cut = 0.6 * squats(3, x=1500)
     parts = [squats(3), resting(9), squats(2, 0.4), squats(4, 1.8), after_a_cut]
     assert len(stgcn.repetitions(noisy(np.concatenate(parts)), fps=FPS)) == 12
+
+
+@pytest.mark.parametrize(("seconds", "rest"), [(4, 4), (6, 3), (2, 5.5), (2, 9)])
+def test_slow_and_spaced_repetitions_all_count(seconds, rest):
+    points = noisy(np.concatenate([squats(1, 2 / seconds), resting(rest)] * 4))
+    under_its_label = repetitions_in(Skeletons.of(points[:, None], BODY, fps=FPS), ["squat"] * len(points), ["squat"])
+    assert len(stgcn.repetitions(points, fps=FPS)) == len(under_its_label) == 4
+
+
+def test_a_flicker_of_a_quick_label_costs_no_count():
+    points = pixels(moves.standing, 10, FPS)
+    points[..., 1] -= 14 * np.abs(np.sin(2 * np.pi * np.arange(len(points)) / FPS))[:, None]
+    hops = Skeletons.of(points[:, None], BODY, fps=FPS)
+    flickering = (["jump_rope"] * 30 + ["unknown"] * 7) * 5
+    assert repetitions_in(hops, flickering[:150], ["jump_rope"]) == repetitions_in(
+        hops, ["jump_rope"] * 150, ["jump_rope"]
+    )
+
+    labels = ["squat"] * 60 + ["mountain_climber"] * 15 + ["squat"] * 75
+    assert len(repetitions_in(Skeletons.of(noisy(squats(5))[:, None], BODY, fps=FPS), labels, ["squat"])) == 5
+
+
+@pytest.mark.filterwarnings("error")
+def test_any_number_of_zooms_and_cuts_leaves_the_numbers_finite():
+    shaper = Shaper(BODY, inertia=0)
+    pose = np.concatenate([resting(1)[0], np.ones((13, 1))], 1)
+    for step in range(6000):
+        zoom = 1.25 ** -(step % 6)
+        shape = shaper.push(step / FPS, pose * (zoom, zoom, 1))
+    assert 1e-3 < shape.points.std() < 1e6
 
 
 def test_limbs_that_take_turns_count_once_each():

@@ -131,7 +131,7 @@ def main() -> None:
         ["Taught", "Mean", *ACTIONS, "Everyday clips"],
         *(measure.added(at_once, clips) for clips in (5, 1) for at_once in (1, len(ACTIONS))),
         *(measure.alone(at_once, 5) for at_once in (2, len(ACTIONS))),
-        measure.alone(len(ACTIONS), 5, tune="network"),
+        measure.alone(len(ACTIONS), 5, pairs=False),
     ]
     print_table(rows)
 

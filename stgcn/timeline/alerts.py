@@ -26,6 +26,8 @@ COOLDOWN = 3.0  # seconds
 _SUSTAINING = 0.5  # of the threshold: a score that is too low to alert, but shows that the action goes on
 _LONGEST_DIP = 1.0  # seconds; a shorter break in the score, or in the sight of somebody, never ends an occurrence
 _LONGEST_STEP = 0.5  # seconds between two frames that count towards `hold`; more is an outage
+_HANDOVER = 0.5  # seconds for which one body may have both its old id and its new one
+_LONGEST_LOST = 5.0  # seconds after which whoever turns up is somebody else
 _SAME_BODY = 0.5  # the overlap of two boxes (IoU) from which they are one person, found twice
 _SHOWN_FOR = 4.0  # seconds for which an alert stands out
 
@@ -206,7 +208,8 @@ class AlertFinder:
         """Somebody who turns up where its person was lost is taken for them: ids often change in a fall."""
         lost = occurrence.who
         for seen in self._seen.values():
-            is_newcomer = seen.since > lost.time and bool(seen.person.scores)
+            takes_over = lost.time < seen.time and -_HANDOVER <= seen.since - lost.time <= _LONGEST_LOST
+            is_newcomer = takes_over and seen.since > lost.since and bool(seen.person.scores)
             if is_newcomer and not self._has(seen, occurrence.label) and seen.box.is_near(lost.box):
                 occurrence.who = seen
                 return
@@ -239,7 +242,8 @@ class AlertFinder:
         """Whether the same body has given this alert already, under another id."""
         box = occurrence.who.box
         alike = [one for one in self._occurrences if one is not occurrence and one.label == occurrence.label]
-        return any(one.alerted_at is not None and one.who.box.iou(box) >= _SAME_BODY for one in alike)
+        going_on = [one for one in alike if one.alerted_at is not None and self._time - one.last_shown <= _LONGEST_DIP]
+        return any(one.who.box.iou(box) >= _SAME_BODY for one in going_on)
 
     def _alert(self, occurrence: _Occurrence) -> Alert:
         person = occurrence.who.person

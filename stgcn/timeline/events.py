@@ -53,8 +53,8 @@ class EventFinder:
             before = self._known.get(person.id)
             self._known[person.id] = _Known(result.time, person.repetitions)
             has_counted = person.repetitions > (before.repetitions if before else 0)
-            if person.changed or has_counted:
-                kind: Kind = "label" if person.changed else "repetition"
+            happened: dict[Kind, bool] = {"label": person.changed, "repetition": has_counted}
+            for kind in filter(happened.__getitem__, happened):
                 events.append(Event(result.time, person.id, person.label, person.score, person.repetitions, kind))
         return self._departures(result.time) + events
 

@@ -20,6 +20,7 @@ _DEEP_FOR_ANYTHING = 0.6
 
 _QUICK = {"jump_rope": HOP, "mountain_climber": STRIDE}
 """Only their labels tell these movements from a walk's bounce, or from an estimator's jitter."""
+_FLICKER = 1.0  # seconds
 _LABELS_KEPT = 64  # changes of label: more than any round trip has
 
 
@@ -34,6 +35,8 @@ class RepetitionCounter:
         self._layout = layout
         self._finder = RoundTripFinder(layout)
         self._quick_finder: RoundTripFinder | None = None
+        self._quick_until = -np.inf
+        self._quick_end = -np.inf
         self._counted = set(counted)
         self._labels: deque[tuple[float, str | None]] = deque(maxlen=_LABELS_KEPT)  # each, with when it was last given
         self._waiting: RoundTrip | None = None  # the last one, if it did not count
@@ -45,31 +48,41 @@ class RepetitionCounter:
         """Take their next (joints, channels) and its label. Gives the repetitions that are now certain."""
         if self._labels and self._labels[-1][1] == label:
             self._labels.pop()
-        else:
-            self._quick_finder = RoundTripFinder(self._layout, _QUICK[label]) if label in _QUICK else None
         self._labels.append((time, label))
 
         trip = self._finder.push(time, keypoints)
-        if self._quick_finder is None:
-            return self._judged(trip)
-        quick = self._quick_finder.push(time, keypoints)
-        return [(quick.start, quick.end)] if quick else []
+        if quick := self._quick_trip(time, keypoints, label):
+            self._quick_end = quick.end
+            self._last_end = quick.end
+            return [(quick.start, quick.end)]
+        return self._judged(trip)
 
     def finish(self) -> list[Repetition]:
-        return [] if self._quick_finder else self._judged(self._finder.finish())
+        return self._judged(self._finder.finish())
+
+    def _quick_trip(self, time: float, keypoints: np.ndarray, label: str | None) -> RoundTrip | None:
+        """Under one of the `_QUICK` labels, or for a moment after it."""
+        if label in _QUICK:
+            if self._quick_finder is None or self._quick_finder.movement != _QUICK[label]:
+                self._quick_finder = RoundTripFinder(self._layout, _QUICK[label])
+            self._quick_until = time + _FLICKER
+        elif time > self._quick_until:
+            self._quick_finder = None
+        trip = self._quick_finder.push(time, keypoints) if self._quick_finder else None
+        return trip if trip and trip.start >= self._last_end else None
 
     def _judged(self, trip: RoundTrip | None) -> list[Repetition]:
-        if trip is None:
+        if trip is None or trip.start < self._quick_end:
             return []
         labels = {label for time, label in self._labels if time > (trip.start + trip.end) / 2}
         is_an_exercise = bool(labels & self._counted)
         is_first = trip.start - self._last_end > PAUSE
 
         counting = []
-        if trip.repeats and self._waiting is None:
+        if trip.repeats and self._waiting is None and not is_first:
             counting = [trip]
-        elif trip.repeats and self._waiting and (is_an_exercise or UNKNOWN in labels):
-            counting = [self._waiting, trip]
+        elif trip.repeats and (is_an_exercise or UNKNOWN in labels):
+            counting = [self._waiting, trip] if self._waiting else [trip]
         elif is_an_exercise and is_first and trip.depth >= _DEEP_FOR_AN_EXERCISE:
             counting = [trip]
 

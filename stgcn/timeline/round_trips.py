@@ -18,6 +18,7 @@ PAUSE = 6.0
 
 _RATE = 15  # poses a second that are looked at
 _LONGEST = 12.0  # seconds
+_REMEMBERED = 20.0  # seconds for which one can be repeated
 _LEAST_DEPTH = 0.16
 
 # As shares of a round trip's depth:
@@ -57,14 +58,14 @@ class RoundTrip(NamedTuple):
     depth: float
     """How far out the body goes, in body sizes."""
     repeats: bool
-    """Whether it is like the one before, and soon after it."""
+    """Whether it is like the one before, and not long after it."""
 
 
 class RoundTripFinder:
     """It takes one pose at a time, and remembers only the last seconds."""
 
     def __init__(self, layout: Layout, movement: Movement = EXERCISE) -> None:
-        self._movement = movement
+        self.movement = movement
         self._shaper = Shaper(layout, movement.inertia)
         self._pace = Pace(_RATE)
         self._shapes: deque[Shape] = deque()  # since the end of the last round trip
@@ -78,11 +79,11 @@ class RoundTripFinder:
         self._shapes.append(shape)
         while self._shapes[0].time < shape.time - _LONGEST:
             self._shapes.popleft()
-        return self._ending_at(len(self._shapes) - 1 - self._movement.look_ahead)
+        return self._ending_at(len(self._shapes) - 1 - self.movement.look_ahead)
 
     def finish(self) -> RoundTrip | None:
         """One that ends as the recording does."""
-        ends = range(len(self._shapes) - self._movement.look_ahead, len(self._shapes))
+        ends = range(len(self._shapes) - self.movement.look_ahead, len(self._shapes))
         return next(filter(None, map(self._ending_at, ends)), None)
 
     def _ending_at(self, end: int) -> RoundTrip | None:
@@ -90,7 +91,7 @@ class RoundTripFinder:
             return None
         times = [shape.time for shape in self._shapes]
         shapes = np.array([shape.points for shape in self._shapes])
-        offsets = offsets_from(shapes[end], shapes, self._movement.rise)
+        offsets = offsets_from(shapes[end], shapes, self.movement.rise)
         distances = lengths(offsets)
 
         # The furthest pose, of those that have one like the last before them.
@@ -98,9 +99,9 @@ class RoundTripFinder:
         depths = np.where(has_a_start, distances[:end], 0)
         turn = int(depths.argmax())
         depth = float(depths[turn])
-        is_in_a_set = times[turn] - self._last_end < PAUSE
-        last_depth = lengths(self._last_way_out) if is_in_a_set else 0.0
-        if depth < max(_LEAST_DEPTH, _SHALLOW * last_depth):
+        last_depth = lengths(self._last_way_out)
+        is_a_wobble = times[turn] - self._last_end < PAUSE and depth < _SHALLOW * last_depth
+        if depth < _LEAST_DEPTH or is_a_wobble:
             return None
 
         way_out = offsets[turn]
@@ -108,7 +109,7 @@ class RoundTripFinder:
         above_home = (distances[:turn] - distances[:turn].min()) / depth
         leaving = int(np.flatnonzero(above_home <= _NEAR_HOME)[-1])
         path = lengths(np.diff(offsets[leaving : end + 1], axis=0)).sum()
-        is_brief = times[end] - times[leaving] < self._movement.briefest
+        is_brief = times[end] - times[leaving] < self.movement.briefest
         if onward.max() > _ONWARD or is_brief or path > _DETOUR * 2 * depth:
             return None
 
@@ -116,7 +117,8 @@ class RoundTripFinder:
             return None
 
         start = max(int(np.flatnonzero(above_home <= _AT_HOME)[-1]), 2 * leaving - turn)
-        repeats = is_in_a_set and (way_out * self._last_way_out).sum(-1).mean() >= _ALIKE * depth * last_depth
+        is_remembered = times[start] - self._last_end < _REMEMBERED
+        repeats = is_remembered and (way_out * self._last_way_out).sum(-1).mean() >= _ALIKE * depth * last_depth
         self._shapes = deque(islice(self._shapes, end, None))
         self._last_end = times[end]
         self._last_way_out = way_out

@@ -13,6 +13,7 @@ _FEWEST_JOINTS = 4
 # From one pose to the next, only a cut does this:
 _CUT_JUMP = 1.5  # body sizes
 _CUT_ZOOM = 1.35
+_MOST_SCALE = 1000
 
 
 class Shape(NamedTuple):
@@ -65,6 +66,9 @@ class Shaper:
             return points
         scale = old_size / new_size
         shift = old.mean(0) - scale * new.mean(0)
+        if not 1 / _MOST_SCALE < self._scale * scale < _MOST_SCALE:  # many zooms have added up, so begin afresh
+            scale = 1 / self._scale
+            shift = -self._shift * scale
         self._scale *= scale
         self._shift = self._shift * scale + shift
         return points * scale + shift

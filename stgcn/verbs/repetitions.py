@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from stgcn.errors import check_keywords
+from stgcn.errors import UsageError, check_keywords
 from stgcn.pose.options import PoseKeywords, PoseOptions
 from stgcn.skeleton.catalogue import get_layout
 from stgcn.skeleton.conversion import converts
@@ -29,6 +29,8 @@ def repetitions(source: Any, **options: Any) -> list[Repetition]:
     `KeypointOptions`, such as `fps` and `layout`, for the other.
     """
     is_a_video = isinstance(source, str | os.PathLike)
+    if is_a_video and str(source).lower().endswith((".npy", ".npz")):
+        raise UsageError(f"{source}: repetitions takes a video, or keypoints that are loaded, as by numpy.load")
     check_keywords(options, (PoseKeywords if is_a_video else KeypointKeywords).__annotations__, repetitions)
     body = get_layout("body13")
     if is_a_video:
