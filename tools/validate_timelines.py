@@ -74,7 +74,10 @@ class Validation:
         run = self.scratch / "runs" / name
         started = perf_counter()
         stgcn.train(data, run, **options)
-        print(f"{name}: trained in {perf_counter() - started:.0f} s", flush=True)
+        seconds = perf_counter() - started
+        print(
+            f"{name}: trained in {seconds:.0f} s; smoothing {stgcn.Model.load(run).description.smoothing}", flush=True
+        )
         return stgcn.evaluate(run / "data", weights=run, output=self.reports / name, overwrite=True)
 
 

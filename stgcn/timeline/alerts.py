@@ -147,7 +147,7 @@ class _Seen:
         return Box.around(self.person.keypoints)
 
 
-@dataclass
+@dataclass(eq=False)
 class _Occurrence:
     label: str
     who: _Seen
@@ -210,7 +210,10 @@ class AlertFinder:
         for seen in self._seen.values():
             takes_over = lost.time < seen.time and -_HANDOVER <= seen.since - lost.time <= _LONGEST_LOST
             is_newcomer = takes_over and seen.since > lost.since and bool(seen.person.scores)
-            if is_newcomer and not self._has(seen, occurrence.label) and seen.box.is_near(lost.box):
+            own = [one for one in self._occurrences if one.who is seen and one.label == occurrence.label]
+            has_alerted = any(one.alerted_at is not None for one in own)
+            if is_newcomer and not has_alerted and seen.box.is_near(lost.box):
+                self._occurrences = [one for one in self._occurrences if one not in own]
                 occurrence.who = seen
                 return
 

@@ -23,7 +23,7 @@ _FOR_RECORDINGS = Smoothing(switch=4.0, unknown=-0.5, passage=0.0)
 """Where the search starts. A network that has seen the borders needs no passages bridged."""
 _SMOOTHINGS = {
     "unknown": (-1.5, -1.0, -0.5, 0.0, 0.5, 1.0),
-    "switch": (1.0, 2.2, 4.0, 8.0, 16.0),
+    "switch": (1.0, 2.2, 4.0, 8.0),
     "passage": (0.0, 0.4, 1.0),
 }
 _ROUNDS = 2
@@ -50,13 +50,15 @@ def fitted_smoothing(scorer: Scorer, plan: Plan) -> Smoothing:
 
     def merit(smoothing: Smoothing) -> float:
         agreement = timelines.agreement(Decider(description.model_copy(update={"smoothing": smoothing})))
-        return float(np.mean([*map(agreement.f1, OVERLAPS), agreement.kappa]))
+        by_class = [figures["f1_25"] for figures in agreement.per_class().values() if figures.get("segments")]
+        class_mean = np.mean(by_class or [0.0])  # so that erasing the brief classes does not pay
+        return float(np.mean([*map(agreement.f1, OVERLAPS), agreement.kappa, class_mean]))
 
     best = _FOR_RECORDINGS
     if not len(timelines):
         return best
     best_merit = merit(best)
-    least_gain = 1 / len(plan.validation)  # less than one segment's worth is luck
+    least_gain = 2 / len(plan.validation)  # less than two segments' worth is luck
     for name, values in _ROUNDS * list(_SMOOTHINGS.items()):
         for value in values:
             candidate = best.model_copy(update={name: value})
