@@ -15,9 +15,10 @@ from tests.support import ROOT
 STORED = ROOT / "tests" / "stored"
 VERSIONS = sorted(STORED.glob("[0-9]"))
 OWN_LAYOUT = STORED / "1-own-layout"  # its joints have names such as `lshoulder`, and it states no anatomy
+RECORDINGS = STORED / "2-recordings"  # with whole recordings; its weights have details, exemplars and a smoothing
 
 
-@pytest.mark.parametrize("folder", [*VERSIONS, OWN_LAYOUT], ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", [*VERSIONS, OWN_LAYOUT, RECORDINGS], ids=lambda folder: folder.name)
 def test_weights_and_dataset_give_the_scores_that_they_gave(folder):
     evaluation = stgcn.evaluate(folder / "dataset", weights=folder / "model.safetensors", device="cpu")
     expected = json.loads((folder / "expected.json").read_text())
@@ -32,6 +33,13 @@ def test_an_unfinished_run_resumes(folder, tmp_path):
     stgcn.train(Store.open(folder / "dataset"), run, resume=True, device="cpu")
     after = Checkpoint.load(run / "checkpoint.safetensors").progress.metrics
     assert after[: len(before)] == before and after[-1]["loss"] < before[0]["loss"]
+
+
+def test_recordings_give_the_timeline_that_they_gave_and_exemplars_are_kept():
+    expected = json.loads((RECORDINGS / "expected.json").read_text())
+    evaluation = stgcn.evaluate(RECORDINGS / "dataset", weights=RECORDINGS, device="cpu")
+    assert evaluation.timeline.frame_accuracy == pytest.approx(expected["frame_accuracy"], abs=1e-3)
+    assert len(stgcn.Model.load(RECORDINGS).exemplars) == 256
 
 
 def test_a_stated_anatomy_is_kept_in_weights_and_datasets():
