@@ -48,7 +48,7 @@ def choose_method(
 
 
 def _a_head_is_enough(store: Store, clips: UsableClips, chosen: Chosen) -> bool:
-    """For a start that knows many actions. A few clips teach a whole network no more than its head."""
+    """For a start that knows many actions. With a few clips, its head does about as well, far sooner."""
     if chosen.get("tune", "auto") != "auto":
         return bool(chosen["tune"] == "head")
     is_little = len(clips.labelled) <= _FEW_CLIPS_A_CLASS * len(clips.labels)

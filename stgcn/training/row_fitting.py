@@ -133,12 +133,12 @@ def _right_rows(old: Rows, new: Rows, shown: Shown) -> Tensor:
 def _raised_apart(old: Rows, new: Rows) -> Tensor:
     """(new rows): how far each can be raised. A row that corrects a label has the old rows to cover the rest."""
     labels = sorted(set(old.labels))
-    leads, own_labels = _leads_on_exemplars(old, new)
-    is_unknown = _are_unknown(old)[own_labels]
+    leads, own_rows = _leads_on_exemplars(old, new)
+    is_unknown = _are_unknown(old)[own_rows]
     groups = [(~is_unknown, _TAKEN_OF_ALL_LABELS), (is_unknown, _TAKEN_OF_UNKNOWN)]
     for label, members in zip(labels, _same_label(labels, old.labels)):
         if label != UNKNOWN:
-            groups.append((members[own_labels], _TAKEN_OF_A_LABEL))
+            groups.append((members[own_rows], _TAKEN_OF_A_LABEL))
 
     raised = torch.where(_same_label(new.labels, labels).any(1), 0.0, _MOST_RAISED)
     for members, share in groups:
