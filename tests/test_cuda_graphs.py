@@ -286,7 +286,8 @@ def test_scoring_stays_on_the_gpu(plan_for, monkeypatch, variant):
     positions = plan.model.description.window.positions(np.zeros(3), np.full(3, 10.0))
     with fake_gpu(torch.bfloat16) as findings, patched(torch.Tensor, numpy=lambda tensor: np.zeros(tensor.shape)):
         scorer = Scorer(plan.model, GPU, bulk=True, required=True)
-        assert scorer.of_windows(plan.bank.resident(GPU), np.arange(3), positions).shape == (3, 2)
+        scores = scorer.of_windows(plan.bank.resident(GPU), np.arange(3), positions)
+    assert scores.shape == (3, len(plan.model.labels))
     assert findings.captures == 1 and not findings.faults
 
 

@@ -139,7 +139,7 @@ def test_scoring_moves_to_the_cpu_when_the_gpu_fills_up_later(gestures, monkeypa
     expected = clip_scores(Scorer(model, CPU), bank, clips)
     automatic, named = Scorer(model, STAND_IN), Scorer(model, STAND_IN, required=True)
     for scorer in automatic, named:
-        scorer.network.register_forward_hook(out_of_memory)
+        scorer.network.head.register_forward_hook(out_of_memory)
 
     assert clip_scores(automatic, bank, clips).tolist() == expected.tolist()
     assert automatic.device == CPU and len(caplog.messages) == 1
