@@ -14,13 +14,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stgcn
+from stgcn.boxes import Box
 from stgcn.errors import WriteError
 from stgcn.figure import moves
 from stgcn.figure.clip import Actor, draw_clip
 from stgcn.output import alert_clips
 from stgcn.output.alert_clips import AlertClips
 from stgcn.output.result_text import alert_text, event_text
-from stgcn.timeline.alerts import Alert, AlertFinder, AlertRule, Box
+from stgcn.timeline.alerts import Alert, AlertFinder, AlertRule
 from stgcn.timeline.events import EventFinder
 from stgcn.timeline.results import FrameResult, Sighting
 from stgcn.timeline.steady import SteadyLabel

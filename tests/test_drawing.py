@@ -6,10 +6,10 @@ from itertools import combinations, pairwise, product
 import numpy as np
 import pytest
 
+from stgcn.boxes import Box, nearest_free
 from stgcn.output import signs
 from stgcn.output.annotated_video import Annotator
 from stgcn.output.bodies import Body
-from stgcn.output.boxes import Box, nearest_free
 from stgcn.output.canvas import Canvas, Sprite, plain
 from stgcn.output.colours import ALERT, LABEL_COLOURS, PEOPLE_COLOURS, WHITE, vivid
 from stgcn.output.drawing import Painter

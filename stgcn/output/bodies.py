@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from stgcn.output.boxes import Box
+from stgcn.boxes import Box
 from stgcn.skeleton.layout import Layout
 
 # The radius of a ring that clears the head, as a share of lengths that foreshortening seldom shrinks all at once.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from stgcn.output.boxes import Box
+from stgcn.boxes import Box
 from stgcn.output.colours import Colour
 from stgcn.video.frame import Frame
 

@@ -7,9 +7,9 @@ from types import MappingProxyType
 
 import numpy as np
 
+from stgcn.boxes import Box
 from stgcn.output import signs
 from stgcn.output.bodies import Body
-from stgcn.output.boxes import Box
 from stgcn.output.canvas import Canvas, Sprite
 from stgcn.output.colours import ALERT, DARK, Colour, person_colour, vivid
 from stgcn.output.stick_figures import StickFigure

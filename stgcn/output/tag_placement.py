@@ -7,8 +7,8 @@ from enum import Enum
 
 import numpy as np
 
+from stgcn.boxes import Box, nearest_free
 from stgcn.output.bodies import Body
-from stgcn.output.boxes import Box, nearest_free
 
 # Seconds.
 _EASING = 0.07  # in which a tag covers most of the way to its place

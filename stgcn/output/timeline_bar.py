@@ -7,8 +7,8 @@ from itertools import groupby
 
 import numpy as np
 
+from stgcn.boxes import Box
 from stgcn.labels import UNKNOWN
-from stgcn.output.boxes import Box
 from stgcn.output.canvas import Canvas, Sprite, plain
 from stgcn.output.colours import DARK, LABEL_COLOURS, MUTED, WHITE, Colour, person_colour
 from stgcn.output.lettering import line_height, spoken, tag

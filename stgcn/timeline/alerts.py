@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from stgcn.boxes import Box
 from stgcn.errors import UsageError
 from stgcn.limits import number
 from stgcn.skeleton.identities import MEMORY
@@ -32,44 +33,6 @@ _SAME_BODY = 0.5  # the overlap of two boxes (IoU) from which they are one perso
 _SHOWN_FOR = 4.0  # seconds for which an alert stands out
 
 
-class Box(NamedTuple):
-    """Around the joints that are seen, in the source's pixels."""
-
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-    @classmethod
-    def around(cls, keypoints: np.ndarray) -> "Box":
-        seen = keypoints[keypoints[:, -1] > 0, :2]
-        if not len(seen):
-            return cls(0, 0, 0, 0)
-        left, top = np.floor(seen.min(0).clip(0))
-        right, bottom = np.ceil(seen.max(0).clip(0))
-        return cls(int(left), int(top), int(right), int(bottom))
-
-    @property
-    def area(self) -> int:
-        return (self.right - self.left) * (self.bottom - self.top)
-
-    @property
-    def length(self) -> int:
-        return max(self.right - self.left, self.bottom - self.top)
-
-    def iou(self, other: "Box") -> float:
-        width = max(0, min(self.right, other.right) - max(self.left, other.left))
-        height = max(0, min(self.bottom, other.bottom) - max(self.top, other.top))
-        shared = width * height
-        return shared / max(1, self.area + other.area - shared)
-
-    def is_near(self, other: "Box") -> bool:
-        """Whether their centres are within a body's length, as they are before and after a fall."""
-        across = (self.left + self.right - other.left - other.right) / 2
-        down = (self.top + self.bottom - other.top - other.bottom) / 2
-        return math.hypot(across, down) <= max(self.length, other.length)
-
-
 @dataclass(frozen=True)
 class Alert:
     """`time` is in seconds since the source began, and `clock` the local time. `source` has no credentials."""
@@ -81,6 +44,7 @@ class Alert:
     label: str
     score: float
     box: Box
+    """Around the joints that are seen, in the source's pixels."""
     clip: Path | None = None
     """Where its clip appears, a few seconds later."""
 
@@ -144,7 +108,7 @@ class _Seen:
 
     @property
     def box(self) -> Box:
-        return Box.around(self.person.keypoints)
+        return _box_of(self.person.keypoints)
 
 
 @dataclass(eq=False)
@@ -212,7 +176,7 @@ class AlertFinder:
             is_newcomer = takes_over and seen.since > lost.since and bool(seen.person.scores)
             own = [one for one in self._occurrences if one.who is seen and one.label == occurrence.label]
             has_alerted = any(one.alerted_at is not None for one in own)
-            if is_newcomer and not has_alerted and seen.box.is_near(lost.box):
+            if is_newcomer and not has_alerted and _are_near(seen.box, lost.box):
                 self._occurrences = [one for one in self._occurrences if one not in own]
                 occurrence.who = seen
                 return
@@ -253,3 +217,19 @@ class AlertFinder:
         score = person.scores[occurrence.label]
         clock = datetime.now().astimezone()
         return Alert(self._time, clock, self._source, person.id, occurrence.label, score, occurrence.who.box)
+
+
+def _box_of(keypoints: np.ndarray) -> Box:
+    seen = keypoints[keypoints[:, -1] > 0, :2]
+    if not len(seen):
+        return Box(0, 0, 0, 0)
+    left, top = np.floor(seen.min(0).clip(0))
+    right, bottom = np.ceil(seen.max(0).clip(0))
+    return Box(int(left), int(top), int(right), int(bottom))
+
+
+def _are_near(first: Box, second: Box) -> bool:
+    """Whether their centres are within a body's length, as they are before and after a fall."""
+    across = (first.left + first.right - second.left - second.right) / 2
+    down = (first.top + first.bottom - second.top - second.bottom) / 2
+    return math.hypot(across, down) <= max(first.width, first.height, second.width, second.height)

@@ -77,9 +77,8 @@ def _sorted_keywords(keywords: Mapping[str, Any]) -> tuple[dict[str, Any], dict[
     for_config = {}
     for_reading = {}
     for keyword, value in keywords.items():
-        if value is None or (
-            keyword in ("for_video", "add") and not value
-        ):  # a flag that is off leaves the config's value
+        is_a_flag_left_off = keyword in ("for_video", "add") and not value
+        if value is None or is_a_flag_left_off:  # so the config's value stands
             continue
         if _is_for_config(keyword, value):
             for_config[keyword] = value

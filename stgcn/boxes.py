@@ -43,6 +43,10 @@ class Box(NamedTuple):
         height = min(self.bottom, other.bottom) - max(self.top, other.top)
         return max(0, width) * max(0, height)
 
+    def iou(self, other: "Box") -> float:
+        shared = self.overlap(other)
+        return shared / max(1, self.width * self.height + other.width * other.height - shared)
+
     def nearest_to(self, point: np.ndarray) -> np.ndarray:
         """The point of the box that is nearest to (x, y)."""
         x, y = point.tolist()
